@@ -1,0 +1,1 @@
+"""Query the web like a database, and learn what each answer is missing."""

@@ -1,0 +1,1 @@
+"""Bytes to one tree model, with its links and text."""

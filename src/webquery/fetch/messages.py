@@ -1,0 +1,61 @@
+"""What goes into the fetcher, and what comes out. Network trouble is a value."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from webquery.report.facts import Broken, Excluded, Gap
+
+
+class Request(NamedTuple):
+    url: str
+    """Absolute and without a fragment: http, https, or file beneath a trusted start."""
+    method: str = "GET"
+    body: bytes | None = None
+    headers: tuple[tuple[str, str], ...] = ()
+    session: int = 0
+    """Whose cookies go with it."""
+    whole: bool = True
+    """False: a body that cannot hold links or text (an archive, an image) need not be read."""
+    actions: tuple[Hashable, ...] = ()
+    """What a browser does on the page once it has loaded."""
+
+
+@dataclass(slots=True)
+class Response:
+    """The last answer to a request, after redirects and retries, with a 2xx status."""
+
+    request: Request
+    url: str
+    status: int
+    headers: dict[str, str]
+    """Names in lower case; repeated ones joined by a comma."""
+    body: bytes | None
+    """Decoded from its content coding. None where `Request.whole` let it go unread."""
+    root: str | None = None
+    """For a local file, the file URL of the folder that is its site, ending in a slash."""
+    gaps: tuple[Gap, ...] = ()
+    """What a page that did arrive may lack, as when it never settled in the browser."""
+
+
+@dataclass(slots=True)
+class Failure:
+    """A request that gave no document."""
+
+    request: Request
+    kind: Literal["broken", "excluded", "failed", "limit", "truncated"]
+    """`broken` and `excluded` are facts about the site; the others are gaps."""
+    detail: str
+    status: int | None = None
+    remedy: str | None = None
+
+    def entry(self) -> Gap | Broken | Excluded:
+        """Give the failure as the report lists it."""
+        if self.kind == "broken":
+            return Broken(self.request.url, self.status, self.detail)
+        if self.kind == "excluded":
+            return Excluded(self.request.url, self.detail)
+        return Gap(self.kind, self.request.url, self.detail)
+
+
+Outcome = Response | Failure

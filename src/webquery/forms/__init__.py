@@ -1,0 +1,1 @@
+"""A form's conditions, and the request that submits it."""

@@ -1,0 +1,1 @@
+"""Paths over the web: the automaton, the walk, pagination and form steps."""

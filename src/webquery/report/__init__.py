@@ -1,0 +1,1 @@
+"""What an answer lacks: gaps, facts about the site, and completeness counts."""

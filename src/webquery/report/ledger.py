@@ -1,0 +1,56 @@
+"""Where a run writes down what happens, to make its report from."""
+
+from dataclasses import replace
+
+from webquery.report.counts import Completeness
+from webquery.report.facts import Broken, Excluded, Gap
+from webquery.report.report import Report
+from webquery.report.secrets import Secrets
+
+
+class Ledger:
+    """Each entry counts once, however often it is written. Secrets are masked on the way out."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.requests = 0
+        self.documents = 0
+        self.completeness: dict[str, Completeness] = {}
+        self.secrets = Secrets()
+        self._entries: dict[Gap | Broken | Excluded | str, None] = {}
+
+    def add(self, entry: Gap | Broken | Excluded | str) -> None:
+        """Write down an entry; a string is a note."""
+        self._entries[entry] = None
+
+    def report(self) -> Report:
+        mask = self.secrets.mask
+        entries = list(self._entries)
+        return Report(
+            rows=self.rows,
+            requests=self.requests,
+            documents=self.documents,
+            gaps=tuple(
+                Gap(e.kind, e.url and mask(e.url), mask(e.detail))
+                for e in entries
+                if isinstance(e, Gap)
+            ),
+            broken=tuple(
+                Broken(mask(e.url), e.status, mask(e.detail))
+                for e in entries
+                if isinstance(e, Broken)
+            ),
+            excluded=tuple(
+                Excluded(mask(e.url), e.reason) for e in entries if isinstance(e, Excluded)
+            ),
+            completeness={name: self._masked(c) for name, c in self.completeness.items()},
+            notes=tuple(mask(e) for e in entries if isinstance(e, str)),
+        )
+
+    def _masked(self, completeness: Completeness) -> Completeness:
+        return Completeness(
+            {
+                name: replace(counts, pages=[self.secrets.mask(url) for url in counts.pages])
+                for name, counts in completeness.fields.items()
+            }
+        )

@@ -1,0 +1,44 @@
+"""The report that every answer has."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from webquery.report.counts import Completeness
+from webquery.report.facts import Broken, Excluded, Gap
+
+VERSION = 1
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Report:
+    """What a run asked for, and what its answer may lack."""
+
+    rows: int
+    requests: int
+    documents: int
+    gaps: tuple[Gap, ...]
+    broken: tuple[Broken, ...]
+    excluded: tuple[Excluded, ...]
+    completeness: Mapping[str, Completeness]
+    notes: tuple[str, ...]
+    """Facts that are no gaps, such as the keys of a join that found no partner."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.gaps
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the report as its JSON has it."""
+        return {
+            "version": VERSION,
+            "complete": self.complete,
+            "rows": self.rows,
+            "requests": self.requests,
+            "documents": self.documents,
+            "gaps": [asdict(gap) for gap in self.gaps],
+            "broken": [asdict(link) for link in self.broken],
+            "excluded": [asdict(address) for address in self.excluded],
+            "completeness": {name: c.to_dict() for name, c in self.completeness.items()},
+            "notes": list(self.notes),
+        }

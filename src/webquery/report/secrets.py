@@ -1,0 +1,37 @@
+"""Keep passwords and tokens out of reports, logs and messages."""
+
+import re
+from urllib.parse import quote, quote_plus
+
+MASK = "***"
+
+_SECRET_NAME = (
+    r"(?:[\w-]*(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|signature|credential)[\w-]*"
+    r"|pass|pwd?|key|sig|auth|j?sessionid|phpsessid)"
+)
+_USER_INFO = re.compile(r"(?<=://)[^/?#\s]+(?=@)")
+_SECRET_PARAMETER = re.compile(rf"([?&;#](?=[\w-]{{1,64}}=){_SECRET_NAME}=)[^&;#\s'\"]+", re.I)
+
+
+def names_a_secret(name: str) -> bool:
+    """Tell whether a parameter or field of this name is likely to hold a password or token."""
+    return re.fullmatch(_SECRET_NAME, name, re.I) is not None
+
+
+class Secrets:
+    """Masks the values that it was told of, and whatever an address shows to be a credential."""
+
+    def __init__(self) -> None:
+        self._spellings: set[str] = set()
+
+    def add(self, secret: str) -> None:
+        if secret:
+            self._spellings |= {secret, quote(secret, safe=""), quote_plus(secret)}
+
+    def mask(self, text: str) -> str:
+        for secret in sorted(self._spellings, key=len, reverse=True):
+            if len(secret) >= 6:
+                text = text.replace(secret, MASK)
+            else:  # A short one is also a part of innocent words.
+                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
+        return _SECRET_PARAMETER.sub(rf"\1{MASK}", _USER_INFO.sub(MASK, text))

@@ -1,0 +1,1 @@
+"""UQL, XPath, XQuery and XSLT over a document's tree."""
