@@ -1,0 +1,88 @@
+"""What a form can be asked: its conditions, and what could not be made sense of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from turbohtml import Element
+
+    from webquery.forms.tokens import Token
+
+Kind = Literal["text", "choice", "multi", "flag", "range", "date"]
+Role = Literal["value", "operator", "column", "day", "month", "year", "hour", "minute", "meridiem"]
+Bound = Literal["low", "high"]
+
+
+class Option(NamedTuple):
+    """Something to pick. `element` is an `<option>`, a radio button or a checkbox."""
+
+    text: str
+    value: str
+    element: Element
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Part:
+    """One control of a condition, or one group of radio buttons or checkboxes.
+
+    `type` is `textbox`, `select`, `radio` or `checkbox`. The day of a range's first date has
+    the role `day` and the bound `low`. A lone control has a bound too where its caption gives
+    one, as "Maximum price" does.
+    """
+
+    role: Role
+    bound: Bound | None
+    type: str
+    elements: tuple[Element, ...]
+    options: tuple[Option, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Condition:
+    """One question that a form takes: the paper's <attribute, operators, domain>.
+
+    `attribute` is the caption, `operators` the form's own wordings of how a value is matched,
+    `domain` the values on offer (empty for free text), and `fields` the controls' names.
+    """
+
+    attribute: str
+    kind: Kind
+    operators: list[str]
+    domain: list[str]
+    fields: list[str]
+    _aliases: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    _parts: tuple[Part, ...] = field(default=(), repr=False, compare=False)
+    _tokens: tuple[Token, ...] = field(default=(), repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "attribute": self.attribute,
+            "kind": self.kind,
+            "operators": self.operators,
+            "domain": self.domain,
+            "fields": self.fields,
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Form:
+    """One form of a page, or the controls that stand outside every form.
+
+    `conflicts` tells where two readings were equally good, and `missing` names the texts and
+    controls that no production interpreted.
+    """
+
+    conditions: list[Condition]
+    conflicts: list[str]
+    missing: list[str]
+    _element: Element | None = field(default=None, repr=False, compare=False)
+    _tokens: tuple[Token, ...] = field(default=(), repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, object]:
+        return {
+            "conditions": [condition.to_dict() for condition in self.conditions],
+            "conflicts": self.conflicts,
+            "missing": self.missing,
+        }
