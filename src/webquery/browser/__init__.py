@@ -1,0 +1,1 @@
+"""Pages as Chromium has them once their scripts have run."""
