@@ -1,0 +1,101 @@
+"""The `webquery` command. A subcommand's module is loaded only when it is called."""
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from webquery.cli import status
+from webquery.cli.failures import tell_failure
+from webquery.report.secrets import Secrets
+
+COMMANDS = {
+    "sql": "Run SQL over web sites and files; with no query, open a prompt.",
+    "audit": "Find a site's broken links, duplicate titles and orphans.",
+    "select": "Pick parts of one source with UQL, XPath or XQuery.",
+    "convert": "Turn a source into the unified XML, JSON or CSV.",
+    "suggest": "Print a Record query for a page's repeated records.",
+    "completeness": "Measure or annotate what a document lacks.",
+    "form": "Show what a page's forms can be asked.",
+    "index": "Add a site to the index behind MENTIONS.",
+    "mashup": "Serve parts of several sites on one page.",
+    "serve": "Serve the HTTP API and the console.",
+    "demo": "Take a tour on the bundled sample web.",
+}
+
+_EPILOG = """\b
+Exit status: 0 a complete answer, 1 it failed, 2 a wrong call or query,
+3 an answer with gaps, 4 audit found broken links, 130 interrupted."""
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"webquery.cli.{cmd_name}").command
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            hint = "".join(f" Did you mean '{n}'?" for n in get_close_matches(args[0], COMMANDS, 1))
+            ctx.fail(f"No such command {args[0]!r:.60}.{hint}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(
+    "webquery",
+    cls=_LazyGroup,
+    epilog=_EPILOG,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="webquery", message="webquery %(version)s")
+def webquery() -> None:
+    """Query the web like a database, and learn what each answer is missing."""
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command in this process, and give its exit status."""
+    secrets = Secrets()
+    try:
+        try:
+            with webquery.make_context("webquery", list(arguments), obj=secrets) as context:
+                return webquery.invoke(context) or status.COMPLETE
+        finally:
+            sys.stdout.flush()
+    except click.exceptions.Exit as ending:
+        return ending.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return status.WRONG_CALL
+    except (KeyboardInterrupt, click.Abort):
+        return status.INTERRUPTED
+    except BrokenPipeError:
+        return status.CLOSED_PIPE
+    except Exception as error:  # noqa: BLE001 (the last place where a traceback can be avoided)
+        return tell_failure(error, secrets)
+
+
+def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Leaving by an exception removes drafts and ends worker processes.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    exit_status = run(sys.argv[1:])
+    # Python would try once more, and complain, to write what a closed pipe or full disk refused.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(exit_status)

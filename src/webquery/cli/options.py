@@ -1,0 +1,173 @@
+"""Flags that commands share. Each decorator hands its flags to the command as one value."""
+
+import codecs
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+import click
+
+from webquery.configuration import PUBLIC_FIELDS, flag_of, make_settings
+from webquery.documents.options import Format, ReadOptions
+from webquery.report.secrets import Secrets, names_a_secret
+from webquery.settings import Settings
+
+Callback = Callable[..., Any]
+Decorator = Callable[[Callback], Callback]
+
+_GROUPS = {
+    "Cache and archives": ("cache", "max_age", "record", "replay"),
+    "Browser and forms": ("browser", "chromium", "grammar"),
+    "Search": ("index", "searxng", "opensearch", "max_hits"),
+    "Completeness": ("min_completeness", "baseline", "max_drift"),
+    "Limits": ("max_nesting", "max_query", "selector_timeout", "selector_memory", "sql_memory"),
+    "Processes": ("workers", "cluster"),
+}
+_GROUP_OF = {name: group for group, names in _GROUPS.items() for name in names}
+_METAVARS = {"count": "N", "texts": "TEXT"}
+_CHARACTER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class Flag(click.Option):
+    """An option that stands under a heading in the help."""
+
+    def __init__(self, names: Sequence[str], *, group: str, **arguments: Any) -> None:
+        super().__init__(names, **arguments)
+        self.group = group
+
+
+class Command(click.Command):
+    """A command whose help lists its flags in groups."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                group = parameter.group if isinstance(parameter, Flag) else "Options"
+                groups.setdefault(group, []).append(record)
+        for group, records in groups.items():
+            with formatter.section(group):
+                formatter.write_dl(records)
+
+
+def flag(group: str, *names: str, **arguments: Any) -> Decorator:
+    return click.option(*names, cls=Flag, group=group, **arguments)
+
+
+def bundle(flags: Sequence[Decorator], gather: Callable[[dict[str, Any]], None]) -> Decorator:
+    """Add flags to a command; `gather` swaps their values among its arguments for one value."""
+
+    def decorate(callback: Callback) -> Callback:
+        @functools.wraps(callback)
+        def call(**arguments: Any) -> Any:
+            gather(arguments)
+            return callback(**arguments)
+
+        decorated: Callback = call
+        for add in reversed(flags):
+            decorated = add(decorated)
+        return decorated
+
+    return decorate
+
+
+def known_secrets() -> Secrets:
+    """Give the values that this command's error messages must not show."""
+    return click.get_current_context().ensure_object(Secrets)
+
+
+def settings_options(*groups: str) -> Decorator:
+    """Pass `settings`. The flags are those of fetching and of the groups named, or else all."""
+    wanted = dict.fromkeys(["Fetching", *(groups or _GROUPS)])
+    names = [n for group in wanted for n in PUBLIC_FIELDS if _GROUP_OF.get(n, "Fetching") == group]
+
+    def gather(arguments: dict[str, Any]) -> None:
+        given = {name: arguments.pop(name) for name in names}
+        settings = make_settings(**{name: value for name, value in given.items() if value != ()})
+        _remember_credentials(settings)
+        arguments["settings"] = settings
+
+    return bundle([_setting_flag(name) for name in names], gather)
+
+
+def _remember_credentials(settings: Settings) -> None:
+    for header in settings.header:
+        name, _, value = header.partition(":")
+        if names_a_secret(name) or name.lower().endswith(("authorization", "cookie")):
+            known_secrets().add(value.strip())
+
+
+def _setting_flag(name: str) -> Decorator:
+    field = PUBLIC_FIELDS[name]
+    kind, meaning = field.metadata["kind"], field.metadata["help"]
+    group = _GROUP_OF.get(name, "Fetching")
+    if kind == "flag":
+        return flag(group, flag_of(name), is_flag=True, default=None, help=meaning)
+    if isinstance(field.default, int | float) and field.default:
+        shown = f"{field.default / 1e6:g}MB" if kind == "size" else f"{field.default:g}"
+        meaning += f"  [default: {shown}]"
+    metavar = _METAVARS.get(kind, kind.upper())
+    return flag(group, flag_of(name), metavar=metavar, multiple=kind == "texts", help=meaning)
+
+
+def _character(context: click.Context, parameter: click.Parameter, given: str | None) -> str | None:
+    character = given and _CHARACTER_NAMES.get(given.lower(), given)
+    if character is not None and (len(character) != 1 or character in "\r\n"):
+        raise click.BadParameter("give one character, or 'tab'.")
+    return character
+
+
+def _encoding(context: click.Context, parameter: click.Parameter, given: str | None) -> str | None:
+    try:
+        if given is not None:
+            codecs.lookup(given)
+    except LookupError:
+        raise click.BadParameter(
+            f"{given!r} is unknown; give one such as utf-8, utf-16 or windows-1252."
+        ) from None
+    return given
+
+
+_ROWS = {"type": click.IntRange(min=0), "metavar": "N"}
+_READING: dict[str, tuple[str, str, dict[str, Any]]] = {
+    "format": (
+        "--from",
+        "The source's format, where it is not to be detected.",
+        {"type": click.Choice([name for name in get_args(Format) if name != "binary"], False)},
+    ),
+    "encoding": ("--encoding", "Its character set.", {"metavar": "NAME", "callback": _encoding}),
+    "separator": (
+        "--separator",
+        "What parts CSV fields: a character, or 'tab'.",
+        {"metavar": "CHAR", "callback": _character},
+    ),
+    "quote": ("--quote", "What encloses CSV fields.", {"metavar": "CHAR", "callback": _character}),
+    "header": ("--header-rows", "Rows that name the columns; 0 for none.", _ROWS),
+    "skip": ("--skip", "Rows above the header.", _ROWS),
+    "comment": ("--comment", "What begins a comment line.", {"metavar": "TEXT"}),
+    "decimal": ("--decimal", "The decimal mark.", {"type": click.Choice([".", ","])}),
+    "dates": (
+        "--dates",
+        "The order of day, month and year.",
+        {"type": click.Choice(["dmy", "mdy", "ymd"], False)},
+    ),
+}
+
+
+def _gather_reading(arguments: dict[str, Any]) -> None:
+    settings: Settings = arguments["settings"]
+    options = ReadOptions(**{name: arguments.pop(f"read_{name}") for name in _READING})
+    arguments["options"] = replace(
+        options, max_bytes=settings.max_bytes, max_nesting=settings.max_nesting
+    )
+
+
+reading_options = bundle(
+    [
+        flag("Reading", spelling, f"read_{name}", help=meaning, **arguments)
+        for name, (spelling, meaning, arguments) in _READING.items()
+    ],
+    _gather_reading,
+)
+"""Pass `options`. It takes the limits from `settings`, so it stands below `settings_options`."""

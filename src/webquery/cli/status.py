@@ -1,0 +1,10 @@
+"""The exit statuses."""
+
+COMPLETE = 0
+FAILED = 1
+WRONG_CALL = 2
+GAPS = 3
+BROKEN_LINKS = 4
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+"""What a shell reports for a program that SIGPIPE ended."""
