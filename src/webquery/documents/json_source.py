@@ -1,0 +1,109 @@
+"""JSON and JSON Lines text to values, within the limit on nesting, or an error with its line."""
+
+import json
+import re
+from array import array
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from webquery.errors import LimitError, SourceError
+
+if TYPE_CHECKING:
+    from webquery.documents.page import Page
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_SPACE = re.compile(r"[ \t\r\n\x1e]*")  # RFC 7464 puts U+001E before each value.
+_STRING_OR_CONSTANT = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|(NaN|-?Infinity)')
+
+
+class _ConstantError(Exception):
+    """NaN or Infinity, which Python's parser takes and JSON does not have."""
+
+
+def json_values(page: "Page", **hooks: Callable[[Any], object]) -> Iterator[Any]:
+    """The one value of a JSON page, or each value of a JSON Lines page.
+
+    `hooks` are those of `json.JSONDecoder`, such as `parse_float`.
+    """
+    text = page.source
+    if _nesting(text) > page.options.max_nesting:
+        raise too_deep(page)
+    options: dict[str, Any] = {"parse_int": _integer, "parse_constant": _refuse, **hooks}
+    decoder = json.JSONDecoder(**options)
+    position = 0
+    try:
+        if page.format != "jsonl":
+            yield decoder.decode(text)
+            return
+        while (position := _skip_space(text, position)) < len(text):
+            value, position = decoder.raw_decode(text, position)
+            yield value
+    except json.JSONDecodeError as error:
+        raise _not_json(page, error) from None
+    except _ConstantError:
+        found = next(match for match in _STRING_OR_CONSTANT.finditer(text, position) if match[1])
+        fault = json.JSONDecodeError(f"{found[1]} is no JSON value", text, found.start())
+        raise _not_json(page, fault) from None
+    except RecursionError:
+        raise past_the_stack(page.url) from None
+
+
+def too_deep(page: "Page") -> LimitError:
+    return LimitError(
+        f"{page.url} is nested more than {page.options.max_nesting} levels deep",
+        remedy="raise --max-nesting (max_nesting) if you trust the source",
+    )
+
+
+def past_the_stack(what: str) -> LimitError:
+    return LimitError(
+        f"{what} is nested too deeply to follow, whatever --max-nesting allows",
+        remedy="flatten it to a few hundred levels",
+    )
+
+
+def _nesting(text: str) -> int:
+    """How deep the brackets outside strings go, found without a loop in Python."""
+    unescaped = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
+    structure = unescaped.translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    brackets = b"".join(structure.split(b'"')[::2])
+    return max(accumulate(array("b", brackets.translate(_STEPS))), default=0)
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _integer(digits: str) -> int | str:
+    # Python refuses to convert more digits than this, as the cost is quadratic.
+    return int(digits) if len(digits) <= 4300 else digits
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise _ConstantError(constant)
+
+
+def _not_json(page: "Page", error: json.JSONDecodeError) -> SourceError:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 30]
+    cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
+    remedy = "correct the source, or name its real format with --from"
+    if not error.doc.strip():
+        cause = "it is empty"
+    elif not rest:
+        cause, remedy = "it ends in the middle of a value", "fetch or save the whole of it again"
+    elif rest[0] in "]}" and before.endswith(","):
+        cause = f"a comma before the closing {rest[0]}"
+    elif rest.startswith(("//", "/*", "#")):
+        cause = "a comment, which JSON does not have"
+    elif error.msg == "Extra data":
+        cause, remedy = "more follows the first value", "if it is JSON Lines, say --from jsonl"
+    elif error.msg.endswith("JSON value"):
+        cause, remedy = error.msg, "write null, or a string, in its place"
+    near = f", at {rest.splitlines()[0]!r}" if rest.strip() else ""
+    return SourceError(
+        f"{page.url} is not valid JSON: line {error.lineno}, column {error.colno}: {cause}{near}",
+        remedy=remedy,
+    )

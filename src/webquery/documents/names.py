@@ -1,0 +1,77 @@
+"""Keys, labels and text as XML 1.0 can hold them, and the way back."""
+
+import json
+import re
+from functools import lru_cache
+
+from turbohtml import Element
+
+# XML 1.0, productions 4 and 4a, without the colon.
+_NAME_START = (
+    "A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f"
+    "\u2c00-\u2fef\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff"
+)
+_NOT_IN_NAME = re.compile(f"[^{_NAME_START}\\-.0-9\xb7\u0300-\u036f\u203f\u2040]")
+_BAD_START = re.compile("[xX][mM][lL]|[-.0-9\xb7\u0300-\u036f\u203f\u2040]|$")
+
+# XForms 2.0 moves the control characters that XML forbids into the private use area.
+_SHIFT = {code: code + 0xE000 for code in (*range(32), 127) if chr(code) not in "\t\n\r"}
+_UNSHIFT = {shifted: code for code, shifted in _SHIFT.items()}
+_STAND_INS = _SHIFT | dict.fromkeys((*range(0xD800, 0xE000), 0xFFFE, 0xFFFF), 0xFFFD)
+_CONTENT = _STAND_INS | str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
+_VALUE = _CONTENT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
+
+_NEEDS_CARE = re.compile("[\0-\x08\x0b-\x1f&<>\x7f\ud800-\ue01f\ue07f\ufffe\uffff]").search
+_NO_WAY_BACK = re.compile("[\ud800-\ue01f\ue07f\ufffe\uffff]").search
+_SHIFTED = re.compile("[\ue000-\ue01f\ue07f]").search
+
+
+@lru_cache(maxsize=4096)
+def element_name(key: str) -> str:
+    """The element name for a JSON key or a column's label.
+
+    >>> [element_name(key) for key in ("", "$v", "1", "xmlns", "unit price", "größe")]
+    ['_', '_v', '_1', '_xmlns', 'unit_price', 'größe']
+    """
+    name = _NOT_IN_NAME.sub("_", key)
+    return f"_{name}" if _BAD_START.match(name) else name
+
+
+def content(text: str) -> str:
+    """`text` as the content of an element."""
+    return text.translate(_CONTENT) if _NEEDS_CARE(text) else text
+
+
+def attribute(name: str, value: str) -> str:
+    """An attribute of a start tag, with the space before it."""
+    return f' {name}="{value.translate(_VALUE)}"'
+
+
+def exact_copy(name: str, text: str) -> str:
+    """An attribute with `text` in JSON's escapes, if its stand-ins cannot give it back."""
+    return attribute(name, json.dumps(text)[1:-1]) if _NO_WAY_BACK(text) else ""
+
+
+def tag_end(text: str) -> str:
+    """The end of a start tag, and `text` after it, such that `original_text` gives it back."""
+    if _NEEDS_CARE(text):
+        return f"{exact_copy('exact', text)}>{text.translate(_CONTENT)}"
+    return f">{text}"
+
+
+def original(text: str, exact: str | None = None) -> str:
+    """Undo the stand-ins. An exact copy counts only while nobody has edited `text`."""
+    if exact is not None:
+        try:
+            copy: str = json.loads(f'"{exact}"')
+        except ValueError:
+            return text
+        if copy.translate(_STAND_INS) == text:
+            return copy
+    return text.translate(_UNSHIFT) if _SHIFTED(text) else text
+
+
+def original_text(element: Element) -> str:
+    """The JSON string or CSV field that an element stands for."""
+    text = element.text
+    return text if text.isascii() else original(text, element.attr("exact"))

@@ -1,0 +1,64 @@
+"""One tree for every format, and any part of it as XML text."""
+
+from typing import TYPE_CHECKING
+
+import turbohtml
+from turbohtml import Document, Element, Node
+
+from webquery.documents import csv_tree, json_tree
+from webquery.documents.html_xml import repaired
+from webquery.documents.names import attribute
+from webquery.documents.xml_tree import parse_xml, root_of
+
+if TYPE_CHECKING:
+    from webquery.documents.page import Page
+
+_AS_XML = turbohtml.Html(xml=True)
+
+
+def build_tree(page: "Page") -> Document:
+    """The tree of an XML, JSON, JSON Lines or CSV page; SourceError or LimitError if it has none."""
+    if page.format == "xml":
+        return parse_xml(page)
+    as_xml = csv_tree.csv_as_xml if page.format == "csv" else json_tree.json_as_xml
+    return turbohtml.parse_xml(as_xml(page))
+
+
+def to_xml(node: Node) -> str:
+    """A node of any tree as well-formed XML, with no declaration. HTML has no default namespace."""
+    xml = node.serialize(_AS_XML)
+    element = node.root if isinstance(node, Document) else node
+    if not isinstance(element, Element):
+        return xml
+    if _is_html(root_of(element)):
+        return repaired(xml)
+    # turbohtml repeats the prefixes that a part inherits, but not its default namespace.
+    holder = element.closest("[xmlns]")
+    if holder is None or holder == element or not (namespace := holder.attr("xmlns")):
+        return xml
+    cut = len(element.tag) + 1
+    return xml[:cut] + attribute("xmlns", namespace) + xml[cut:]
+
+
+def strip_round_trip(tree: Document) -> None:
+    """Take from mapped JSON or CSV, in place, the attributes that only serve the way back.
+
+    This is UniQue's `rt=no`. Any other tree is left as it is.
+    """
+    root = tree.root
+    if root is None:
+        return
+    if json_tree.is_json_root(root):
+        names: tuple[str, ...] = json_tree.ROUND_TRIP_ATTRIBUTES
+    elif csv_tree.is_csv_root(root):
+        names = csv_tree.ROUND_TRIP_ATTRIBUTES
+    else:
+        return
+    for name in names:
+        for element in tree.select(f"[{name}]"):
+            del element.attrs[name]
+
+
+def _is_html(root: Element) -> bool:
+    # Only in a tree from the HTML parser does a type selector ignore case.
+    return root.tag == "html" and root.matches("HTML")
