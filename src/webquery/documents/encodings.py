@@ -1,0 +1,61 @@
+"""Turn a document's bytes into text, by turbohtml's implementation of the Encoding Standard."""
+
+import codecs
+import re
+
+from turbohtml.detect import Detection, detect
+
+from webquery.errors import UsageError
+
+_MARKS = {
+    codecs.BOM_UTF8: "UTF-8",
+    codecs.BOM_UTF16_LE: "UTF-16LE",
+    codecs.BOM_UTF16_BE: "UTF-16BE",
+}
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["'](?!(?i:utf-16))([\w.:-]+)""")
+_COUNTRY = re.compile(r"https?://[^/]*\.(?!eu)([a-z]{2}|xn--[a-z0-9-]+)(?::\d+)?/")
+# With no hint the detector reads the £ or ½ of a Western file as a Central European letter.
+_WESTERN_DOMAIN = "uk"
+
+
+def stated_encoding(content: bytes, chosen: str | None, charset: str | None) -> str | None:
+    """Give what a byte order mark says, else the user, else the Content-Type header."""
+    if chosen and not _is_label(chosen):
+        raise UsageError(
+            f"{chosen!r} is no encoding that browsers know",
+            remedy="name one such as utf-8, utf-16le, windows-1252 or shift_jis",
+        )
+    for mark, encoding in _MARKS.items():
+        if content.startswith(mark):
+            return encoding
+    return chosen or (charset if charset and _is_label(charset) else None)
+
+
+def xml_encoding(content: bytes) -> str | None:
+    """Give the encoding in an `<?xml` prologue."""
+    declared = _XML_DECLARATION.match(content, 0, 1024)
+    return declared[1].decode() if declared and _is_label(declared[1].decode()) else None
+
+
+def detected_encoding(content: bytes, url: str) -> str:
+    """Judge by the bytes and the server's country."""
+    if content.isascii() and b"\x1b" not in content:
+        return "UTF-8"
+    country = _COUNTRY.match(url)
+    # A <meta> in data, as in a feed's entry, says nothing about the file.
+    data = content[:1024].replace(b"<", b" ") + content[1024:]
+    return (
+        detect(data, Detection(tld=country[1] if country else _WESTERN_DOMAIN)).encoding or "UTF-8"
+    )
+
+
+def decode(content: bytes, encoding: str) -> str:
+    return content.decode(f"whatwg-{encoding}").removeprefix("\ufeff")
+
+
+def _is_label(label: str) -> bool:
+    try:
+        codecs.lookup(f"whatwg-{label}")
+    except (LookupError, ValueError):
+        return False
+    return True

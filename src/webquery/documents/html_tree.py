@@ -1,0 +1,66 @@
+"""Build a browser's tree for HTML and XHTML, and find its live elements."""
+
+import html
+import re
+
+import turbohtml
+from turbohtml import Document, Element, Node
+
+from webquery.documents.encodings import decode, detected_encoding, xml_encoding
+
+MAX_DEPTH = 512
+"""Where the parser, like Chromium's, stops nesting: deeper elements become siblings."""
+
+_AT_MAX_DEPTH = turbohtml.XPath("/*" * MAX_DEPTH)
+_META_CHARSET = re.compile(rb"<meta[^>]+charset", re.I)
+_XML_ONLY_SYNTAX = re.compile(
+    r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(?P<text>.*?)(?:\]\]>|\Z)"
+    r"""|<(?P<tag>[\w:-]++)(?:[^<>"'/]|"[^"<]*+"|'[^'<]*+')*+/>"""
+    r"|<(?P<raw>script|style)\b.*?(?:</(?P=raw)|\Z)",
+    re.S,
+)
+
+
+def parse_html(content: bytes, stated: str | None, url: str) -> tuple[Document, str]:
+    """Give the tree and the encoding that it was read in."""
+    if stated is None and not _META_CHARSET.search(content, 0, 1024):
+        stated = xml_encoding(content)
+    tree = _parse(content, stated)
+    is_default = tree.encoding_confidence == "tentative" and tree.encoding == "windows-1252"
+    if is_default and not content.isascii():
+        tree = _parse(content, detected_encoding(content, url))
+    return tree, tree.encoding or "UTF-8"
+
+
+def parse_xhtml(content: bytes, encoding: str) -> Document:
+    """Read XML's `<script/>` and CDATA as XML means them, and the rest as HTML."""
+    return _parse(_XML_ONLY_SYNTAX.sub(_as_html, decode(content, encoding)), None)
+
+
+def reaches_max_depth(tree: Document) -> bool:
+    return bool(_AT_MAX_DEPTH(tree))
+
+
+def live_elements(tree: Node, tags: tuple[str, ...] | None) -> list[Element]:
+    """List the elements with these tags, or all, but for those in a `<template>`."""
+    found = list(tree.iter_elements(tags))
+    if not found or tree.find("template") is None:
+        return found
+    inert: set[Element] = set()
+    for template in tree.select("template:not([shadowrootmode])"):
+        if template not in inert:
+            inert.update(template.iter_elements())
+    return [element for element in found if element not in inert]
+
+
+def _parse(markup: str | bytes, encoding: str | None) -> Document:
+    # A declarative shadow tree stays in its template, where selectors and links can reach it.
+    return turbohtml.parse(markup, encoding=encoding, allow_declarative_shadow_roots=False)
+
+
+def _as_html(found: re.Match[str]) -> str:
+    if found["text"] is not None:
+        return html.escape(found["text"], quote=False)
+    if found["tag"] and found["tag"] != "br":  # HTML reads </br> as a second break.
+        return f"{found[0][:-2]}></{found['tag']}>"
+    return found[0]

@@ -1,0 +1,184 @@
+"""One document, read only as far as somebody asks."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Mapping
+from functools import cached_property
+from types import MappingProxyType
+
+import turbohtml
+from turbohtml import Document, Namespace
+
+from webquery import urls
+from webquery.documents import encodings, formats
+from webquery.documents.html_tree import (
+    MAX_DEPTH,
+    live_elements,
+    parse_html,
+    parse_xhtml,
+    reaches_max_depth,
+)
+from webquery.documents.options import Format, ReadOptions
+from webquery.documents.text import collapse_spaces, visible_text
+from webquery.errors import LimitError, SourceError
+from webquery.report.facts import Gap
+
+_GZIP = b"\x1f\x8b\x08"
+# A folder's links are resolved as if it were served here, so `/` and `..` end at its root.
+_FOLDER_SITE = "https://folder.invalid/"
+_NO_HEADERS: Mapping[str, str] = MappingProxyType({})
+_DETECT_ALL = ReadOptions()
+
+
+class Page:
+    """`headers` have lower-case names. `root` is the file URL of a local page's site."""
+
+    def __init__(
+        self,
+        url: str,
+        body: bytes,
+        headers: Mapping[str, str] = _NO_HEADERS,
+        *,
+        options: ReadOptions = _DETECT_ALL,
+        root: str | None = None,
+    ) -> None:
+        self.url = url
+        self.body = body
+        self.headers = headers
+        self.options = options
+        self.root = root if root and url.startswith(root) else None
+        self.media_type, self._charset = formats.parse_content_type(headers.get("content-type", ""))
+
+    @cached_property
+    def content(self) -> bytes:
+        """The body, unpacked if it is a gzip file."""
+        return self._unpacked(self.options.max_bytes) if self.body.startswith(_GZIP) else self.body
+
+    @cached_property
+    def format(self) -> Format:
+        if self.options.format:
+            return self.options.format
+        extension = formats.extension(self.url, self.headers.get("content-disposition"))
+        if extension in ("tar", "tgz"):
+            return "binary"
+        opening = encodings.decode(self.content[: formats.OPENING], self._stated or "UTF-8")
+        found = formats.detect_format(self.media_type, extension, opening)
+        if found == "json" and formats.holds_json_lines(self.content):
+            return "jsonl"
+        return found
+
+    @cached_property
+    def encoding(self) -> str:
+        """A label of the Encoding Standard."""
+        return self._html[1] if self.format == "html" else self._encoding_of_data
+
+    @cached_property
+    def source(self) -> str:
+        return encodings.decode(self.content, self.encoding)
+
+    @cached_property
+    def tree(self) -> Document:
+        if self.format == "html":
+            return self._html[0]
+        if self.format in ("text", "binary"):
+            raise SourceError(
+                f"{self.url} is {self.media_type or self.format}, not HTML, XML, JSON or CSV",
+                remedy="if it is one of these, name its format: --from csv, or WITH (format = 'csv')",
+            )
+        from webquery.documents.trees import build_tree
+
+        return build_tree(self)
+
+    @cached_property
+    def hypertext(self) -> Document | None:
+        """The tree in which a browser finds links and fragments: that of HTML or SVG."""
+        if self.format == "html":
+            return self.tree
+        is_svg = self.media_type == "image/svg+xml" or formats.extension(self.url) == "svg"
+        return turbohtml.parse(self.source) if is_svg and self.format == "xml" else None
+
+    @cached_property
+    def base_url(self) -> str:
+        return self._in_folder(self._base)
+
+    def resolve(self, raw: str) -> str | None:
+        """Give a link's absolute address. None if it has none, or if it would lead from the web
+        to a local file.
+        """
+        encoding = self.encoding if "?" in raw and not raw.isascii() else "utf-8"
+        url = urls.resolve(raw, self._base, encoding)
+        if url is None or (url.startswith("file:") and not self.url.startswith("file:")):
+            return None
+        return self._in_folder(url)
+
+    @cached_property
+    def title(self) -> str | None:
+        if self.format != "html":
+            return None
+        first = self.tree.find("title")
+        if first is not None and first.parent == self.tree.find("head"):
+            return collapse_spaces(first.text)
+        titles = (t for t in live_elements(self.tree, ("title",)) if t.namespace is Namespace.HTML)
+        return next((collapse_spaces(title.text) for title in titles), None)
+
+    @cached_property
+    def text(self) -> str | None:
+        if self.format == "binary":
+            return None
+        return visible_text(self.tree) if self.format in ("html", "xml") else self.source
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        if self.format == "html" and reaches_max_depth(self.tree):
+            detail = f"elements nested deeper than {MAX_DEPTH} were read as siblings"
+            return [Gap("truncated", self.url, detail)]
+        return []
+
+    @cached_property
+    def _stated(self) -> str | None:
+        return encodings.stated_encoding(self.content, self.options.encoding, self._charset)
+
+    @cached_property
+    def _encoding_of_data(self) -> str:
+        return (
+            self._stated
+            or encodings.xml_encoding(self.content)
+            or encodings.detected_encoding(self.content, self.url)
+        )
+
+    @cached_property
+    def _html(self) -> tuple[Document, str]:
+        if self.media_type.endswith("xml") or self.url.endswith((".xhtml", ".xht")):
+            return parse_xhtml(self.content, self._encoding_of_data), self._encoding_of_data
+        return parse_html(self.content, self._stated, self.url)
+
+    @cached_property
+    def _base(self) -> str:
+        own = _FOLDER_SITE + self.url[len(self.root) :] if self.root else self.url
+        if self.format != "html" or self.tree.find("base") is None:
+            return own
+        for element in live_elements(self.tree, ("base",)):
+            href = element.attr("href")
+            if href is not None and element.namespace is Namespace.HTML:
+                base = urls.resolve(href, own, self.encoding)
+                return own if base is None or base.startswith(("data:", "javascript:")) else base
+        return own
+
+    def _in_folder(self, url: str) -> str:
+        if self.root and url.startswith(_FOLDER_SITE):
+            return self.root + url[len(_FOLDER_SITE) :]
+        return url
+
+    def _unpacked(self, limit: int) -> bytes:
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(self.body)).read(limit + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise SourceError(
+                f"{self.url} is a damaged gzip file: {error}", remedy="get a whole copy of it"
+            ) from error
+        if len(content) > limit:
+            raise LimitError(
+                f"{self.url} unpacks to more than {limit:,} bytes", remedy="raise --max-bytes"
+            )
+        return content

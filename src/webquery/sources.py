@@ -1,0 +1,84 @@
+"""Get the one document that a user names: an address, a file or standard input."""
+
+import sys
+from dataclasses import replace
+
+from webquery import urls
+from webquery.documents.options import ReadOptions
+from webquery.documents.page import Page
+from webquery.errors import LimitError, SourceError
+from webquery.fetch.messages import Failure, Outcome, Request, Response
+from webquery.report.ledger import Ledger
+from webquery.settings import Settings
+
+STANDARD_INPUT = "stdin:"
+"""The address of a page that was piped in. Its relative links lead nowhere."""
+
+_DETECT_ALL = ReadOptions()
+
+
+def load(
+    source: str, settings: Settings, ledger: Ledger, options: ReadOptions = _DETECT_ALL
+) -> Page:
+    """Give the page, under the limits of `settings`, and write its gaps in the ledger."""
+    options = with_limits(options, settings)
+    allow_files = settings.confinement is None
+    if source == "-" and allow_files:
+        page = Page(STANDARD_INPUT, _read_standard_input(settings.max_bytes), options=options)
+    else:
+        outcome = _fetch(urls.start_url(source, allow_files=allow_files), settings, ledger)
+        if isinstance(outcome, Failure):
+            raise failure_error(outcome, ledger)
+        page = page_of(outcome, options)
+        for gap in outcome.gaps:
+            ledger.add(gap)
+    ledger.documents += 1
+    for gap in page.gaps:
+        ledger.add(gap)
+    return page
+
+
+def page_of(response: Response, options: ReadOptions = _DETECT_ALL) -> Page:
+    """A body that went unread makes a binary page."""
+    if response.body is None:
+        options = replace(options, format="binary")
+    return Page(
+        response.url, response.body or b"", response.headers, options=options, root=response.root
+    )
+
+
+def with_limits(options: ReadOptions, settings: Settings) -> ReadOptions:
+    return replace(options, max_bytes=settings.max_bytes, max_nesting=settings.max_nesting)
+
+
+def failure_error(failure: Failure, ledger: Ledger) -> SourceError:
+    return SourceError(
+        ledger.secrets.mask(f"{failure.request.url} cannot be had: {failure.detail}"),
+        remedy=failure.remedy or "check the address, and that it opens in a browser",
+    )
+
+
+def _fetch(url: str, settings: Settings, ledger: Ledger) -> Outcome:
+    from webquery.fetch.fetcher import Fetcher
+
+    with Fetcher(settings, ledger) as fetcher:
+        fetcher.trust(url)
+        if not settings.browser:
+            return fetcher.fetch(Request(url))
+        from webquery.browser.fetcher import BrowserFetcher
+
+        with BrowserFetcher(fetcher, settings, ledger) as browser:
+            return browser.fetch(Request(url))
+
+
+def _read_standard_input(limit: int) -> bytes:
+    if sys.stdin is None:
+        raise SourceError("standard input is closed", remedy="pipe a document in, or name a file")
+    body = bytearray()
+    while chunk := sys.stdin.buffer.read(1 << 20):
+        body += chunk
+        if len(body) > limit:
+            raise LimitError(
+                f"standard input holds more than {limit:,} bytes", remedy="raise --max-bytes"
+            )
+    return bytes(body)
