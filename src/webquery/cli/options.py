@@ -43,7 +43,7 @@ class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {"Options": []}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 group = parameter.group if isinstance(parameter, Flag) else "Options"
                 groups.setdefault(group, []).append(record)
         for group, records in groups.items():

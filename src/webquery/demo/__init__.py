@@ -1,0 +1,1 @@
+"""The sample web that ships with webquery, and the tour on it."""

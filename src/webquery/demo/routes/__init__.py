@@ -1,0 +1,1 @@
+"""Pages made by code. Each module names its `SITE`, and maps paths to answers in `ROUTES`."""

@@ -1,0 +1,1 @@
+"""The stops of the tour. Each module has `STOPS`."""

@@ -1,0 +1,39 @@
+"""The tour: commands to run on the sample web, and what `--serve` adds to it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from webquery.demo import stops
+from webquery.demo.web import DemoWeb, modules_of
+
+
+class Stop(NamedTuple):
+    order: int
+    title: str
+    text: str
+    arguments: tuple[str, ...]
+    """Of the `webquery` command. `$SITE` and its like stand for origins, `$TMP` for a folder."""
+    status: int = 0
+    """The exit status that the stop is meant to have."""
+
+    def filled(self, variables: Mapping[str, str]) -> list[str]:
+        arguments = list(self.arguments)
+        for name in sorted(variables, key=len, reverse=True):
+            arguments = [text.replace(f"${name}", variables[name]) for text in arguments]
+        return arguments
+
+
+def all_stops() -> list[Stop]:
+    return sorted(stop for module in modules_of(stops) for stop in module.STOPS)
+
+
+@contextmanager
+def extras(web: DemoWeb) -> Iterator[dict[str, str]]:
+    """Run the `serve` of each module of stops that has one, and give their addresses by label."""
+    with ExitStack() as stack:
+        addresses: dict[str, str] = {}
+        for module in modules_of(stops):
+            if hasattr(module, "serve"):
+                addresses |= stack.enter_context(module.serve(web))
+        yield addresses
