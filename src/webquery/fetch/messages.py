@@ -4,7 +4,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from webquery.errors import SourceError
 from webquery.report.facts import Broken, Excluded, Gap
+from webquery.report.secrets import Secrets
+
+
+class RefusedError(SourceError):
+    """The address guard kept a source from being asked for."""
 
 
 class Request(NamedTuple):
@@ -19,11 +25,16 @@ class Request(NamedTuple):
     """False: a body that cannot hold links or text (an archive, an image) need not be read."""
     actions: tuple[Hashable, ...] = ()
     """What a browser does on the page once it has loaded."""
+    follow: bool = True
+    """False: one exchange. No redirect is followed, and any status comes back as a Response."""
+    page: bool = True
+    """False: a script, image or the like that a page loads. robots.txt, --max-pages, --delay and
+    retries are for pages; the guard and the limit for each host hold for these too."""
 
 
 @dataclass(slots=True)
 class Response:
-    """The last answer to a request, after redirects and retries, with a 2xx status."""
+    """The last answer to a request, after redirects and retries, with a 2xx status if followed."""
 
     request: Request
     url: str
@@ -48,6 +59,13 @@ class Failure:
     detail: str
     status: int | None = None
     remedy: str | None = None
+    refused: bool = False
+    """The address guard stopped it."""
+
+    def error(self, secrets: Secrets) -> SourceError:
+        """Give the failure as an error, for a source that the user named."""
+        cause = secrets.mask(f"Cannot read {self.request.url}: {self.detail}")
+        return (RefusedError if self.refused else SourceError)(cause, remedy=self.remedy)
 
     def entry(self) -> Gap | Broken | Excluded:
         """Give the failure as the report lists it."""

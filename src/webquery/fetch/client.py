@@ -1,0 +1,153 @@
+"""Carries web requests to their outcomes, judging robots.txt, pace and credentials on each hop."""
+
+from dataclasses import replace
+
+from webquery.errors import UsageError
+from webquery.fetch.budget import Budget
+from webquery.fetch.credentials import Credentials, is_credential
+from webquery.fetch.job import REDIRECTS, Job
+from webquery.fetch.messages import Failure, Outcome, Request
+from webquery.fetch.robots import MAX_DOWNLOAD, USER_AGENT, Robots
+from webquery.fetch.schedule import Schedule
+from webquery.fetch.sessions import Session, Sessions, Submission
+from webquery.fetch.stack import open_transport
+from webquery.fetch.transport import Answer, Ask, Fault
+from webquery.fetch.verdicts import Retry, judge
+from webquery.report.ledger import Ledger
+from webquery.settings import Settings
+
+_MOST_ACTIVE = 256
+_ROBOTS_REDIRECTS = 10
+
+
+class Client:
+    def __init__(self, settings: Settings, ledger: Ledger, budget: Budget) -> None:
+        user_agent = settings.user_agent or USER_AGENT
+        if not user_agent.isprintable():
+            raise UsageError("--user-agent holds a control character", remedy="give one plain line")
+        self._settings = settings
+        self._ledger = ledger
+        self._budget = budget
+        self._headers = (("User-Agent", user_agent), ("Accept-Encoding", "gzip, deflate, br"))
+        self.credentials = Credentials(settings.header, ledger.secrets)
+        self.sessions = Sessions(settings.cookies)
+        self._robots = Robots(settings, user_agent)
+        self._robots_session = Session()
+        self._schedule = Schedule(settings, paced=settings.replay is None)
+        self._transport = open_transport(settings, ledger)
+        self._active: dict[Ask, Job] = {}
+        self._outcomes: list[Outcome] = []
+        self._swept = False
+
+    def submit(self, request: Request) -> None:
+        self._admit(Job(request))
+
+    def poll(self, timeout: float) -> list[Outcome]:
+        """Take one step, which may end early with nothing to show."""
+        self._start_jobs()
+        wait = 0.0 if self._outcomes else timeout
+        if self._has_room():
+            wait = min(wait, self._schedule.seconds_to_alarm())
+        for ask, result in self._transport.receive(wait):
+            self._conclude(ask, result)
+        outcomes, self._outcomes = self._outcomes, []
+        return outcomes
+
+    def close(self) -> None:
+        self._transport.close()
+
+    def _admit(self, job: Job) -> None:
+        if job.counts:
+            if not self._budget.covers(job.address):
+                return self._end(job, self._robots.judge(job) or self._budget.failure(job.request))
+            if not self._robots.knows(job.origin):
+                if reading := self._robots.wait(job):
+                    self._schedule.add(reading)
+                return None
+            if failure := self._robots.judge(job):
+                return self._end(job, failure)
+            if delay := self._robots.delay(job.origin):
+                self._schedule.host(job.origin).delay = max(delay, self._settings.delay)
+            if job.visited:
+                self._budget.spend(job.address)
+        return self._schedule.add(job)
+
+    def _has_room(self) -> bool:
+        # Near the end of the budget, an address is kept back for each request that may redirect.
+        return len(self._active) < min(self._budget.left or _MOST_ACTIVE, _MOST_ACTIVE)
+
+    def _start_jobs(self) -> None:
+        while self._has_room() and (job := self._schedule.take()):
+            if job.counts and not self._budget.spend(job.address):
+                self._schedule.release(job, asked=False)
+                self._end(job, self._budget.failure(job.request))
+                continue
+            job.tries += 1
+            ask = self._ask(job)
+            self._active[ask] = job
+            self._transport.send(ask)
+        if not self._budget.left and not self._swept:
+            self._swept = True
+            for job in self._schedule.remove(self._is_past_budget):
+                self._end(job, self._budget.failure(job.request))
+
+    def _is_past_budget(self, job: Job) -> bool:
+        return job.counts and not self._budget.covers(job.address)
+
+    def _ask(self, job: Job) -> Ask:
+        request = job.request
+        headers, credentials = self._headers, self.credentials.for_origin(job.origin)
+        if job.headers:
+            # A browser offers codings that we cannot undo.
+            given = [header for header in job.headers if header[0].lower() != "accept-encoding"]
+            headers += tuple(header for header in given if not is_credential(header[0]))
+            credentials += tuple(header for header in given if is_credential(header[0]))
+        session = self._robots_session if job.reads_robots else self.sessions[request.session]
+        if session.is_new:
+            session.note(Submission(job.method, job.url, job.body, job.headers))
+        return Ask(
+            job.url,
+            job.method,
+            job.body,
+            headers,
+            credentials,
+            session,
+            session.trail,
+            MAX_DOWNLOAD if job.reads_robots else self._settings.max_bytes,
+            "any" if not request.follow else "success" if request.whole else "text",
+        )
+
+    def _conclude(self, ask: Ask, result: Answer | Fault) -> None:
+        job = self._active.pop(ask)
+        host = self._schedule.host(job.origin)
+        asked = not (isinstance(result, Answer) and result.cached)
+        self._schedule.release(job, asked=asked)
+        self._ledger.requests += asked
+        if isinstance(result, Answer):
+            host.has_answered = True
+            redirects = result.status in REDIRECTS and "location" in result.headers
+            # A script's POST that changes nothing visible, such as a beacon, differs in each run.
+            if not job.repeatable and (job.request.page or "set-cookie" in result.headers):
+                ask.session.note(Submission(job.method, job.url, job.body, job.headers))
+            if redirects and job.request.follow:
+                most = _ROBOTS_REDIRECTS if job.reads_robots else self._settings.max_redirects
+                failure = job.redirect(result, most)
+                return self._end(job, failure) if failure else self._admit(job)
+        elif result.kind == "unreachable" and host.has_answered:
+            # The server went away during the run, which does not make its pages dead links.
+            result = replace(result, kind="failed", passing=True)
+        verdict = judge(job, result, ask.max_bytes, self._settings)
+        if not isinstance(verdict, Retry):
+            return self._end(job, verdict)
+        if verdict.whole_host:
+            self._schedule.slow_down(job.origin, verdict.seconds)
+        return self._schedule.add_later(job, verdict.seconds)
+
+    def _end(self, job: Job, outcome: Outcome) -> None:
+        if job.reads_robots:
+            for waiting in self._robots.learn(outcome):
+                self._admit(waiting)
+            return
+        if job.visited and isinstance(outcome, Failure) and outcome.kind != "limit":
+            outcome.detail += f" (redirected to {job.url})"
+        self._outcomes.append(outcome)

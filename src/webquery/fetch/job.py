@@ -1,0 +1,71 @@
+"""A request on its way through redirects and retries."""
+
+from collections.abc import Hashable
+from urllib.parse import quote_from_bytes
+
+from webquery.fetch.credentials import is_credential, may_follow, split_login
+from webquery.fetch.messages import Failure, Request
+from webquery.fetch.transport import Answer
+from webquery.urls import is_web, origin, resolve, without_fragment
+
+REDIRECTS = (301, 302, 303, 307, 308)
+_PRINTABLE = bytes(range(32, 127))
+
+
+class Job:
+    def __init__(self, request: Request, *, reads_robots: bool = False) -> None:
+        self.request = request
+        self.reads_robots = reads_robots
+        self.counts = request.page and not reads_robots
+        """Whether robots.txt and --max-pages apply to it."""
+        self.url, login = split_login(request.url)
+        self.origin = origin(self.url)
+        self.method = request.method
+        self.body = request.body
+        self.headers = request.headers + login
+        self.tries = 0
+        self.visited: tuple[str, ...] = ()
+
+    @property
+    def address(self) -> Hashable:
+        """What --max-pages counts."""
+        return (self.method, self.url, self.body, self.request.session)
+
+    @property
+    def repeatable(self) -> bool:
+        return self.method in ("GET", "HEAD")
+
+    def redirect(self, answer: Answer, max_redirects: int) -> Failure | None:
+        """Move on to the answer's Location, as the Fetch Standard does, or say why not."""
+        status = answer.status
+        location = quote_from_bytes(answer.headers["location"].encode("latin-1"), _PRINTABLE)
+        target = resolve(location, self.url)
+        if target is None:
+            return Failure(self.request, "broken", f"{status} to an invalid address", status)
+        if not is_web(target):
+            scheme = target.partition(":")[0]
+            return Failure(self.request, "excluded", f"redirects to a {scheme}: address", status)
+        target, login = split_login(without_fragment(target))
+        self.visited += (self.url,)
+        # A site may well send us back to an address once or twice, with new cookies.
+        if self.visited.count(target) > 2:
+            return Failure(self.request, "failed", "redirects in a loop", status)
+        if len(self.visited) > max_redirects:
+            detail = f"more redirects than --max-redirects ({max_redirects})"
+            return Failure(self.request, "failed", detail, status, "raise --max-redirects")
+        if (status == 303 and not self.repeatable) or (status < 303 and self.method == "POST"):
+            self.method, self.body = "GET", None
+            self.headers = tuple(
+                header
+                for header in self.headers
+                if not header[0].lower().startswith(("content-", "origin"))
+            )
+        if not may_follow(self.origin, origin(target)):
+            self.headers = tuple(
+                (name, value)
+                for name, value in self.headers
+                if not is_credential(name) and name.lower() not in ("referer", "host")
+            )
+        self.url, self.origin, self.tries = target, origin(target), 0
+        self.headers += login
+        return None

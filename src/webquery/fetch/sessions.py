@@ -1,0 +1,132 @@
+"""Cookies, kept apart by session. libcurl applies RFC 6265 and the public suffix list."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import pycurl
+
+from webquery.errors import UsageError
+
+_HTTP_ONLY = "#HttpOnly_"
+
+
+class Cookie(NamedTuple):
+    domain: str
+    """With a leading dot where subdomains get it too."""
+    path: str
+    name: str
+    value: str
+    secure: bool = False
+    http_only: bool = False
+    expires: int = 0
+    """Seconds since 1970; 0 for one that lasts as long as the session."""
+
+    def goes_to(self, host: str) -> bool:
+        return host == self.domain or (self.domain[:1] == "." and f".{host}".endswith(self.domain))
+
+
+class Submission(NamedTuple):
+    method: str
+    url: str
+    body: bytes | None
+    headers: tuple[tuple[str, str], ...]
+
+
+class Session:
+    def __init__(self, cookies: Iterable[Cookie] = (), trail: tuple[Submission, ...] = ()) -> None:
+        self.trail = trail
+        """The requests that made it what it is. Unlike its cookies, they are equal in every run."""
+        self.is_new = False
+        """It was just branched off, so its next request is what sets it apart."""
+        self.share = pycurl.CurlShare()
+        self.share.setopt(pycurl.SH_SHARE, pycurl.LOCK_DATA_COOKIE)
+        self.add(cookies)
+
+    def note(self, submission: Submission) -> None:
+        self.trail += (submission,)
+        self.is_new = False
+
+    def cookies(self) -> list[Cookie]:
+        with closing(pycurl.Curl()) as handle:
+            handle.setopt(pycurl.SHARE, self.share)
+            lines = handle.getinfo_raw(pycurl.INFO_COOKIELIST)
+        return [_parse(line.decode(errors="surrogateescape")) for line in lines]
+
+    def add(self, cookies: Iterable[Cookie], *, replace: bool = False) -> None:
+        lines = [b"ALL"] * replace + [_line(cookie) for cookie in cookies]
+        if lines:
+            with closing(pycurl.Curl()) as handle:
+                handle.setopt(pycurl.SHARE, self.share)
+                for line in lines:
+                    handle.setopt(pycurl.COOKIELIST, line)
+
+
+class Sessions:
+    """The sessions of a run, by number. Number 0 starts from --cookies."""
+
+    def __init__(self, cookie_file: str | None) -> None:
+        self._sessions = [Session(read_cookies(cookie_file) if cookie_file else ())]
+
+    def __getitem__(self, number: int) -> Session:
+        return self._sessions[number]
+
+    def branch(self, parent: int) -> int:
+        session = Session(self[parent].cookies(), self[parent].trail)
+        session.is_new = True
+        self._sessions.append(session)
+        return len(self._sessions) - 1
+
+
+def read_cookies(path: str) -> list[Cookie]:
+    """Read a cookies.txt file, as curl, wget and browser extensions write it."""
+    remedy = "give --cookies a Netscape cookies.txt file, as `curl --cookie-jar` writes it"
+    try:
+        text = Path(path).expanduser().read_text("utf-8-sig", "surrogateescape")
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}", remedy=remedy) from error
+    cookies = []
+    for number, padded in enumerate(text.split("\n"), 1):
+        line = padded.strip()
+        if line and (line.startswith(_HTTP_ONLY) or not line.startswith("#")):
+            try:
+                cookies.append(_parse(line))
+            except ValueError:
+                raise UsageError(
+                    f"Line {number} of {path} is not a cookie: a UTF-8 line of domain, "
+                    "subdomains, path, secure, expiry, name and value, with tabs between them",
+                    remedy=remedy,
+                ) from None
+    return cookies
+
+
+def _parse(line: str) -> Cookie:
+    # Tabs turn into spaces when a file is pasted from a terminal.
+    fields = line.split("\t" if "\t" in line else None, 6)
+    domain, subdomains, path, secure, expires, name, *value = fields
+    if "\0" in line or not {subdomains.upper(), secure.upper()} <= {"TRUE", "FALSE"}:
+        raise ValueError
+    host = domain.removeprefix(_HTTP_ONLY).lstrip(".")
+    return Cookie(
+        f".{host}" if subdomains.upper() == "TRUE" else host,
+        path,
+        name,
+        "".join(value),
+        secure.upper() == "TRUE",
+        domain.startswith(_HTTP_ONLY),
+        max(0, int(expires.partition(".")[0] or 0)),
+    )
+
+
+def _line(cookie: Cookie) -> bytes:
+    fields = (
+        _HTTP_ONLY * cookie.http_only + cookie.domain,
+        str(cookie.domain.startswith(".")).upper(),
+        cookie.path,
+        str(cookie.secure).upper(),
+        str(cookie.expires),
+        cookie.name,
+        cookie.value,
+    )
+    return "\t".join(fields).encode(errors="surrogateescape")
