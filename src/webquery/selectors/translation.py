@@ -1,0 +1,198 @@
+"""The XPath that a UQL selector equals."""
+
+import re
+import string
+
+import turbohtml
+
+from webquery.selectors.native import ignores_case
+from webquery.selectors.syntax import (
+    AnyOf,
+    Attribute,
+    AttributeValue,
+    Branch,
+    Chain,
+    Contains,
+    Empty,
+    Has,
+    Lang,
+    Name,
+    Nth,
+    OwnText,
+    RawXPath,
+    Root,
+    Step,
+    Test,
+    Type,
+    Uql,
+)
+
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+_SPACE = re.compile(r"[ \t\r\n\f]+")
+_TO_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+# A step's own predicates count positions among siblings, so `r:xpath('[2]')` is the second row.
+_FORWARD = {
+    " ": "//",
+    ">": "/",
+    "+": "/following-sibling::*[1]/self::",
+    "~": "/following-sibling::",
+    "self": "/self::",
+    "self-or-descendant": "/descendant-or-self::",
+}
+_BACKWARD = {
+    " ": "ancestor::",
+    ">": "parent::",
+    "+": "preceding-sibling::*[1]/self::",
+    "~": "preceding-sibling::",
+}
+_COMPARISONS = {
+    "=": "{0} = {1}",
+    "~=": "tokenize({0}) = {1}",
+    "|=": "starts-with({0} || '-', {1} || '-')",
+    "^=": "starts-with({0}, {1})",
+    "$=": "ends-with({0}, {1})",
+    "*=": "contains({0}, {1})",
+}
+
+
+class Translation:
+    """`path` finds the items from a context. It may use the variables that `bindings` define,
+    which depend on the document alone.
+    """
+
+    def __init__(self, uql: Uql, format: str, *, relative: bool) -> None:
+        self._format = format
+        self._bindings: list[str] = []
+        start = "." if relative else ""
+        self.path = " | ".join(self._branch(branch, start) for branch in uql.branches)
+        self.bindings = f"let {', '.join(self._bindings)} return " if self._bindings else ""
+
+    def _branch(self, branch: Branch, start: str) -> str:
+        path = self._path(branch.chain, start)
+        match branch.part:
+            case OwnText():
+                return f"{path}/text()[normalize-space()]"
+            case AttributeValue(name):
+                return f"{path}/{self._attribute_step(name)}"
+        return path
+
+    def _path(self, chain: Chain, start: str) -> str:
+        return start + "".join(_FORWARD[step.move] + self._step(step) for step in chain)
+
+    def _step(self, step: Step) -> str:
+        tests, text = step.tests, "*"
+        if tests and isinstance(tests[0], Type):
+            tests, text = tests[1:], self._element_test(tests[0].name)
+        for test in tests:
+            text += test.source if isinstance(test, RawXPath) else f"[{self._condition(test)}]"
+        return text
+
+    def _condition(self, test: Test) -> str:
+        match test:
+            case Attribute():
+                return self._attribute(test)
+            case Nth():
+                return self._nth(test)
+            case AnyOf(chains, negated):
+                condition = self._matches_any(chains)
+                return f"not({condition})" if negated else condition
+            case Has(chains):
+                return " or ".join(f"exists({self._path(chain, '.')})" for chain in chains)
+            case Contains(text):
+                return f"contains(normalize-space(), {_literal(_SPACE.sub(' ', text))})"
+            case Lang(ranges):
+                holder = "ancestor-or-self::*[@xml:lang | @lang][1]"
+                language = f"lower-case({holder} ! (@xml:lang, @lang)[1]) || '-'"
+                return " or ".join(f"starts-with({language}, {_literal(r + '-')})" for r in ranges)
+            case Empty():
+                return "not(* | text())"
+            case Root():
+                return "not(parent::*)"
+        raise AssertionError(f"{test} is part of a step")
+
+    def _matches_any(self, chains: tuple[Chain, ...]) -> str:
+        # Read backwards, the positions and steps of an :xpath() would mean something else.
+        if any(isinstance(t, RawXPath) for chain in chains for s in chain for t in s.tests):
+            return self._is_in_set(chains)
+        return " or ".join(map(self._backwards, chains))
+
+    def _backwards(self, chain: Chain) -> str:
+        path = f"self::{self._step(chain[-1])}"
+        for step, before in zip(chain[:0:-1], chain[-2::-1], strict=True):
+            path += f"/{_BACKWARD[step.move]}{self._step(before)}"
+        return path
+
+    def _is_in_set(self, chains: tuple[Chain, ...]) -> str:
+        paths = " | ".join(self._path(chain, "") for chain in chains)
+        variable = f"$set{len(self._bindings) + 1}"
+        self._bindings.append(f"{variable} := map:merge(({paths}) ! map {{generate-id(): 1}})")
+        return f"map:contains({variable}, generate-id())"
+
+    def _nth(self, test: Nth) -> str:
+        siblings = "following-sibling::*" if test.from_end else "preceding-sibling::*"
+        opening = ""
+        if test.of_type:
+            opening, siblings = "let $type := name() return ", f"{siblings}[name() = $type]"
+        elif test.among:
+            among = self._is_in_set(test.among)
+            opening, siblings = f"{among} and ", f"{siblings}[{among}]"
+        step, before = test.step, test.offset - 1
+        if step == 0 and before == 0:
+            return f"{opening}not({siblings})"
+        if step == 0:
+            return f"{opening}count({siblings}) = {before}"
+        bound = f"count({siblings}) {'>=' if step > 0 else '<='} {before}"
+        if abs(step) == 1:
+            return opening + bound
+        return f"{opening}{bound} and count({siblings}) mod {abs(step)} = {before % abs(step)}"
+
+    def _element_test(self, name: Name) -> str:
+        local = name.local
+        spellings = _html_spellings(local) if self._format == "html" else [local]
+        if name.prefix is None and ":" in local:
+            return f"*[name() = {_literal(spellings[0])}]"
+        if name.prefix in (None, "*"):
+            qualifier = "*:" if self._format == "xml" else ""
+        else:
+            qualifier = f"{name.prefix}:" if name.prefix else "Q{}"
+        if len(spellings) == 1 and (local == "*" or _PLAIN_NAME.fullmatch(local)):
+            return qualifier + spellings[0]
+        any_name = "*" if qualifier == "*:" else f"{qualifier}*"
+        return f"{any_name}[local-name() = ({', '.join(map(_literal, spellings))})]"
+
+    def _attribute_step(self, name: Name) -> str:
+        local = name.local
+        spellings = list(dict.fromkeys([local, local.lower() if self._format == "html" else local]))
+        if len(spellings) == 1 and _PLAIN_NAME.fullmatch(local):
+            return f"@{name.prefix}:{local}" if name.prefix else f"@{local}"
+        names = ", ".join(map(_literal, spellings))
+        if not name.prefix:
+            return f"@*[name() = ({names})]"
+        return f"@{'*' if name.prefix == '*' else name.prefix + ':*'}[local-name() = ({names})]"
+
+    def _attribute(self, test: Attribute) -> str:
+        step = self._attribute_step(test.name)
+        if test.operator is None:
+            return step
+        if not test.value and test.operator not in ("=", "|="):
+            return "false()"
+        found, wanted = ".", test.value
+        if ignores_case(test, is_html=self._format == "html"):
+            found = f"translate(., '{string.ascii_uppercase}', '{string.ascii_lowercase}')"
+            wanted = wanted.translate(_TO_LOWER)
+        elif test.operator == "=":
+            return f"{step} = {_literal(wanted)}"
+        return f"{step}[{_COMPARISONS[test.operator].format(found, _literal(wanted))}]"
+
+
+def _literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _html_spellings(name: str) -> list[str]:
+    """HTML's parser writes a tag in lower case, but for those of SVG such as `clipPath`."""
+    lower = name.translate(_TO_LOWER)
+    if not _PLAIN_NAME.fullmatch(name):
+        return [lower]
+    in_svg = turbohtml.parse(f"<svg><{name}>").select("svg > *")
+    return list(dict.fromkeys([lower, *(element.tag for element in in_svg)]))
