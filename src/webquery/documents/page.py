@@ -84,7 +84,7 @@ class Page:
         if self.format in ("text", "binary"):
             raise SourceError(
                 f"{self.url} is {self.media_type or self.format}, not HTML, XML, JSON or CSV",
-                remedy="if it is one of these, name its format: --from csv, or WITH (format = 'csv')",
+                remedy="if it is one of these, say which: --from csv, or WITH (format = 'csv')",
             )
         from webquery.documents.trees import build_tree
 

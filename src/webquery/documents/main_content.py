@@ -1,0 +1,102 @@
+"""Cut a page down to what it is about."""
+
+import copy
+import re
+
+from turbohtml import Element, Node, Text
+
+from webquery.documents.page import Page
+from webquery.documents.text import UNSEEN
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_IN_HEADING = ", ".join(HEADINGS)
+_MAIN = "main, [role=main]"
+_NAVIGATION = "nav, [role=navigation], [role=search], svg, select, .linenos, .lnt, td.gutter"
+_SITE_FRAME = "header, footer, aside, [role=banner], [role=contentinfo], [role=complementary]"
+# What site generators call their navigation, where they give it no role.
+_NAMED_NAVIGATION = ", ".join(
+    f".{name}, #{name}:not({_IN_HEADING}, section, .section)"
+    for name in (
+        "nav",
+        "navbar",
+        "navigation",
+        "navheader",
+        "navfooter",
+        "breadcrumb",
+        "breadcrumbs",
+        "skip-link",
+        "sphinxsidebar",
+        "mw-editsection",
+    )
+)
+_NAMED_FRAME = "div#footer, div.footer, div#sidebar, div#menu, ul#menu"
+_PERMALINK_TEXT = re.compile(r"[\s\u200b¶#§🔗⚓\ue000-\uf8ff]*")
+
+
+def main_content(page: Page) -> Element:
+    """Copy an HTML page's main landmark, or else its body, without navigation and ¶ links.
+
+    A heading's `id` is then the best fragment that the page has for it.
+    """
+    body = copy.copy(page.tree.find("body") or Element("body")).remove(UNSEEN)
+    for heading in body.iter_elements(HEADINGS):
+        if fragment := _fragment_of(heading):
+            heading.attrs["id"] = fragment
+    mains = [m for m in body.select(f":is({_MAIN}):not(:is({_MAIN}) *)") if m.text.strip()]
+    content = mains[0] if len(mains) == 1 else body
+    content.remove(_NAVIGATION).remove(f"button:not(:is({_IN_HEADING}) *)")
+    _drop_unless_content(content.select(_NAMED_NAVIGATION))
+    if content == body:
+        _drop_site_frame(body)
+    for link in content.select("a[href*='#']"):
+        if _PERMALINK_TEXT.fullmatch(link.text) and link.find("img") is None:
+            link.extract()
+    return content
+
+
+def _drop_site_frame(body: Element) -> None:
+    """Drop the site's header, footer and side bars. A page's only `<h1>` stays."""
+    frame = body.select(f":is({_SITE_FRAME}):not(:is(article, section, {_MAIN}) *)")
+    titles = body.find_all("h1", limit=2)
+    if len(titles) == 1 and (holder := titles[0].closest(_SITE_FRAME)) in frame and holder:
+        holder.insert_before(titles[0])
+    _drop_unless_content(frame + body.select(_NAMED_FRAME), keep="pre")
+
+
+def _drop_unless_content(parts: list[Element], keep: str = "h1, pre") -> None:
+    for part in parts:
+        if part.select_one(keep) is None:
+            part.extract()
+
+
+def _fragment_of(heading: Element) -> str | None:
+    """Prefer the heading's own id, then that of the part it opens, an anchor, or what holds it."""
+    if own := heading.attr("id"):
+        return own
+    node = heading
+    while isinstance(parent := node.parent, Element) and _opens_parent(node):
+        if opened := parent.attr("id"):
+            return opened
+        node = parent
+    anchor = heading.select_one("[id], a[name]") or _empty_anchor_before(heading)
+    anchor = anchor or heading.closest("[id]")
+    return anchor and (anchor.attr("id") or anchor.attr("name"))
+
+
+def _opens_parent(node: Node) -> bool:
+    return not any(
+        isinstance(before, Text | Element) and before.text.strip()
+        for before in node.previous_siblings
+    )
+
+
+def _empty_anchor_before(heading: Element) -> Element | None:
+    for before in heading.previous_siblings:
+        if isinstance(before, Text | Element) and before.text.strip():
+            break
+        if isinstance(before, Element):
+            anchor = before if before.matches("[id], a[name]") else before.select_one("a[name]")
+            if anchor is not None:
+                return anchor
+    return None
