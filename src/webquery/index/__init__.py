@@ -1,0 +1,1 @@
+"""Who answers MENTIONS: the embedded index, and search servers."""

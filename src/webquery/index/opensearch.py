@@ -1,0 +1,146 @@
+"""Ask a search engine by its OpenSearch 1.1 description, for results in RSS or Atom."""
+
+import re
+from collections.abc import Generator
+from dataclasses import dataclass
+from itertools import count
+from urllib.parse import quote
+
+from turbohtml import Element, Node
+
+from webquery.documents.page import Page
+from webquery.documents.xml_tree import child_elements, local_name
+from webquery.errors import SourceError
+from webquery.fetch.messages import Outcome, Request
+from webquery.index.servers import Conversation, Ranking, answered
+
+_DESCRIPTION_TYPE = "application/opensearchdescription+xml"
+_FEED_TYPES = ("application/atom+xml", "application/rss+xml")
+_PARAMETER = re.compile(r"\{([^{}?]+)(\??)\}")
+_PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class _Template:
+    description: Page
+    text: str
+    first_index: int
+    first_page: int
+    encoding: str
+
+    def address(self, words: str, pages: int, results: int) -> str:
+        """Give the address of what follows so many pages and results."""
+        try:
+            terms = quote(words, safe="", encoding=self.encoding)
+        except (LookupError, UnicodeError) as error:
+            raise SourceError(
+                f"the words cannot be sent in its encoding, {self.encoding}"
+            ) from error
+        values = {
+            "searchTerms": terms,
+            "count": str(_PAGE_SIZE),
+            "startIndex": str(self.first_index + results),
+            "startPage": str(self.first_page + pages),
+            "language": "*",
+            "inputEncoding": self.encoding,
+            "outputEncoding": "UTF-8",
+        }
+
+        def fill(parameter: re.Match[str]) -> str:
+            if parameter[1] not in values and not parameter[2]:
+                raise SourceError(f"it needs {parameter[0]}, which OpenSearch does not define")
+            return values.get(parameter[1], "")
+
+        url = self.description.resolve(_PARAMETER.sub(fill, self.text))
+        if url is None or not url.startswith(("http:", "https:")):
+            raise SourceError(f"its template is no web address: {self.text}")
+        return url.partition("#")[0]
+
+
+def ask_opensearch(description: str | Page, words: str, ranking: Ranking) -> Conversation:
+    """`description` is the document, its address, or that of a page that links to it."""
+    if isinstance(description, str):
+        description = yield from _discover(description)
+    template = _read_template(description)
+    url, results = template.address(words, 0, 0), 0
+    for pages in count(1):
+        page = answered((yield Request(url)))
+        feed, entries = _read_feed(page)
+        results += len(entries)
+        has_news = ranking.extend([_link(entry) for entry in entries], page)
+        total = _number(_text(feed, "totalResults"), None)
+        if len(ranking.addresses) > ranking.wanted or (total is not None and results >= total):
+            return
+        linked = _related(feed, "next")
+        following = (linked and page.resolve(linked)) or template.address(words, pages, results)
+        # Without totalResults a page is the last one, says the specification.
+        if not has_news or following == url or (total is None and not linked):
+            if total is not None:
+                ranking.troubles.append(f"it has {total:,} results and gave {results:,}")
+            return
+        url = following
+
+
+def _discover(url: str) -> Generator[Request, Outcome, Page]:
+    page = answered((yield Request(url)))
+    if page.format == "html":
+        link = page.tree.select_one(f'link[rel~=search i][type="{_DESCRIPTION_TYPE}" i][href]')
+        if linked := link and page.resolve(link.attr("href") or ""):
+            return answered((yield Request(linked)))
+    return page
+
+
+def _read_template(description: Page) -> _Template:
+    root = description.tree.root if description.format == "xml" else None
+    if root is None or local_name(root.tag) != "OpenSearchDescription":
+        raise SourceError(
+            "it is no OpenSearch description",
+            remedy="give --opensearch the description, or a page that links to it",
+        )
+    if _text(root, "SyndicationRight").lower() == "closed":
+        raise SourceError("its description forbids asking for results (SyndicationRight)")
+    encodings = [element.text.strip() for element in _children(root, "InputEncoding")]
+    takes_utf8 = not encodings or "UTF-8" in map(str.upper, encodings)
+    for url in _children(root, "Url"):
+        media_type = (url.attr("type") or "").partition(";")[0].strip().lower()
+        gives_results = "results" in ((url.attr("rel") or "").split() or ["results"])
+        is_get = (url.attr("method") or "get").lower() == "get"
+        if media_type in _FEED_TYPES and gives_results and is_get:
+            return _Template(
+                description,
+                url.attr("template") or "",
+                _number(url.attr("indexOffset"), 1) or 0,
+                _number(url.attr("pageOffset"), 1) or 0,
+                "UTF-8" if takes_utf8 else encodings[0],
+            )
+    raise SourceError("its description offers no results in RSS or Atom")
+
+
+def _read_feed(page: Page) -> tuple[Element, list[Element]]:
+    root = page.tree.root if page.format == "xml" else None
+    if root is None or local_name(root.tag) not in ("rss", "feed", "RDF"):
+        raise SourceError("its results are neither RSS nor Atom")
+    feed = next(iter(_children(root, "channel")), root)
+    return feed, _children(feed, "item") or _children(root, "item") or _children(feed, "entry")
+
+
+def _link(entry: Element) -> str:
+    guids = [guid.text for guid in _children(entry, "guid") if guid.attr("isPermaLink") != "false"]
+    return _text(entry, "link") or _related(entry, "alternate") or next(iter(guids), "")
+
+
+def _related(parent: Element, relation: str) -> str | None:
+    links = (e for e in _children(parent, "link") if (e.attr("rel") or "alternate") == relation)
+    return next(filter(None, (link.attr("href") for link in links)), None)
+
+
+def _children(parent: Node, name: str) -> list[Element]:
+    return [child for child in child_elements(parent) if local_name(child.tag) == name]
+
+
+def _text(parent: Element, name: str) -> str:
+    return next(filter(None, (child.text.strip() for child in _children(parent, name))), "")
+
+
+def _number(text: str | None, default: int | None) -> int | None:
+    return int(text) if text and re.fullmatch(r"\s*[0-9]{1,18}\s*", text) else default

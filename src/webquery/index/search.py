@@ -1,0 +1,149 @@
+"""Answer MENTIONS and CONFORMS TO. A query never learns which index server answered."""
+
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from webquery import urls
+from webquery.errors import LimitError, SourceError, UsageError
+from webquery.fetch.fetcher import Fetcher
+from webquery.fetch.messages import Outcome
+from webquery.index.opensearch import ask_opensearch
+from webquery.index.searxng import ask_searxng
+from webquery.index.servers import Conversation, Ranking
+from webquery.index.store import Hit, index_path, open_index
+from webquery.report.facts import Gap
+from webquery.report.ledger import Ledger
+from webquery.settings import Settings
+from webquery.sources import load
+
+__all__ = ["Hit", "conforming", "mentions"]
+
+# The constant of reciprocal rank fusion: it keeps one first place from outweighing agreement.
+_RANK_DAMPING = 60
+
+
+def mentions(words: str, settings: Settings, ledger: Ledger) -> list[Hit]:
+    """Give the documents that have these words, best first. A server that fails is a gap.
+
+    The score is BM25 where the embedded index alone is asked, and else the fused rank.
+    """
+    if not (settings.searxng or settings.opensearch):
+        return _from_index(words, settings, ledger)
+    if not words.strip():
+        return []
+    answers = [
+        _capped([Hit(url, None) for url in ranking.addresses], ranking.server, settings, ledger)
+        for ranking in _from_servers(words.encode(errors="replace").decode(), settings, ledger)
+    ]
+    if settings.index or (settings.confinement is None and index_path(settings).exists()):
+        try:
+            answers.insert(0, _from_index(words, settings, ledger))
+        except (SourceError, UsageError) as error:
+            ledger.add(Gap("failed", None, error.cause))
+    return _fused(answers)
+
+
+def conforming(schema: str, settings: Settings) -> list[Hit]:
+    """Give the indexed documents that declare this DTD, schema or namespace."""
+    with open_index(_searched_path(settings)) as index:
+        return index.conforming(schema.encode(errors="replace").decode())
+
+
+def _searched_path(settings: Settings) -> Path:
+    # What the operator has indexed for private use is not for strangers' queries.
+    if settings.confinement is not None and not settings.index:
+        raise UsageError(
+            "this server has no index to search",
+            remedy="its operator can start it with --index, --searxng or --opensearch",
+        )
+    return index_path(settings)
+
+
+def _from_index(words: str, settings: Settings, ledger: Ledger) -> list[Hit]:
+    with open_index(_searched_path(settings)) as index:
+        hits = index.search(words, min(settings.max_hits + 1, 2**62))
+    return _capped(hits, "the index", settings, ledger)
+
+
+def _capped(hits: list[Hit], server: str, settings: Settings, ledger: Ledger) -> list[Hit]:
+    if len(hits) > settings.max_hits:
+        detail = f"{server} has more than {settings.max_hits:,} hits; raise --max-hits"
+        ledger.add(Gap("limit", None, detail))
+    return hits[: settings.max_hits]
+
+
+def _fused(answers: list[list[Hit]]) -> list[Hit]:
+    scores: dict[str, float] = defaultdict(float)
+    for hits in answers:
+        for rank, hit in enumerate(hits, 1):
+            scores[hit.url] += 1 / (_RANK_DAMPING + rank)
+    roots = {hit.url: hit.root for hits in answers for hit in hits}
+    best_first = sorted(scores, key=scores.__getitem__, reverse=True)
+    return [Hit(url, scores[url], roots[url]) for url in best_first]
+
+
+def _from_servers(words: str, settings: Settings, ledger: Ledger) -> list[Ranking]:
+    talks: list[tuple[Ranking, Conversation]] = []
+    for name in settings.searxng:
+        ranking = Ranking(name, settings.max_hits)
+        talks.append((ranking, ask_searxng(_web_address(name), words, ranking)))
+    for name in settings.opensearch:
+        ranking = Ranking(name, settings.max_hits)
+        talks.append((ranking, _ask_described(name, words, ranking, settings)))
+    with Fetcher(_for_servers(settings), ledger) as fetcher:
+        _converse(talks, fetcher)
+    for ranking, _ in talks:
+        for trouble in ranking.troubles:
+            ledger.add(Gap("failed", ranking.server, f"index server: {trouble}"))
+    return [ranking for ranking, _ in talks]
+
+
+def _web_address(instance: str) -> str:
+    url = urls.resolve(instance)
+    if url is None or not urls.is_web(url):
+        raise UsageError(
+            "--searxng takes a web address", remedy="give one such as http://localhost:8888"
+        )
+    return urls.without_fragment(url)
+
+
+def _ask_described(name: str, words: str, ranking: Ranking, settings: Settings) -> Conversation:
+    url = urls.start_url(name, allow_files=True)
+    own_file = replace(settings, confinement=None, browser=False)
+    description = url if urls.is_web(url) else load(url, own_file, Ledger())
+    yield from ask_opensearch(description, words, ranking)
+
+
+def _for_servers(settings: Settings) -> Settings:
+    """A server that was named to be asked is no crawl: robots.txt, which on a SearXNG instance
+    forbids every search, does not apply, and it may be private.
+    """
+    confinement = settings.confinement
+    if confinement is not None:
+        named = filter(None, map(urls.resolve, (*settings.searxng, *settings.opensearch)))
+        places = [urls.host_and_port(url) for url in named if urls.is_web(url)]
+        hosts = {f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in places}
+        confinement = replace(confinement, private_hosts=confinement.private_hosts | hosts)
+    return replace(settings, ignore_robots=True, confinement=confinement)
+
+
+def _converse(talks: list[tuple[Ranking, Conversation]], fetcher: Fetcher) -> None:
+    waiting: dict[int, tuple[Ranking, Conversation]] = {}
+
+    def advance(ranking: Ranking, talk: Conversation, outcome: Outcome | None) -> None:
+        try:
+            request = next(talk) if outcome is None else talk.send(outcome)
+        except StopIteration:
+            return
+        except (SourceError, LimitError) as error:
+            ranking.troubles.append("; ".join(filter(None, [error.cause, error.remedy])))
+            return
+        waiting[id(request)] = ranking, talk
+        fetcher.submit(request)
+
+    for ranking, talk in talks:
+        advance(ranking, talk, None)
+    while waiting:
+        for outcome in fetcher.poll(1.0):
+            advance(*waiting.pop(id(outcome.request)), outcome)
