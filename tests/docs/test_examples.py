@@ -8,10 +8,10 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-
 from docs.examples import blocks, commands, matches
 from docs.shell import Shell
 from support.nginx import DEBIAN_SITES, serving
+
 from webquery.demo.web import DemoWeb
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -1,5 +1,4 @@
 import pytest
-
 from docs.examples import blocks, commands, matches
 
 

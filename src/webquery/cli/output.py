@@ -42,7 +42,7 @@ class Output:
     def open(self) -> Iterator[Write]:
         """Give a function that writes text. A file appears only when the block ends well."""
         if self.path is None:
-            yield _print
+            yield to_standard_output
         else:
             with replacing(self.path) as draft, text_file(draft.path) as write:
                 yield write
@@ -89,7 +89,7 @@ def text_file(path: Path) -> Iterator[Write]:
         yield file.write
 
 
-def _print(text: str) -> None:
+def to_standard_output(text: str) -> None:
     sys.stdout.write(harmless(text.replace("\r\n", "\n")) if sys.stdout.isatty() else text)
     sys.stdout.flush()
 
