@@ -53,7 +53,7 @@ declare function local:json($value) {
     case array(*) return array:for-each($value, local:json#1)
     case map(*) return map {'members': array {
       map:for-each($value, function($key, $member) {[string($key), local:json($member)]})}}
-    case function(*) return error((), 'the result holds a function, which has no text')
+    case function(*) return map {'function': 1}
     default return local:atomic(data($value))
 };
 declare function local:item($item) {
@@ -89,10 +89,17 @@ class Saxon:
 
     def check(self, expression: str, namespaces: dict[str, str]) -> None:
         """Compile an XPath without running it."""
+        xpath = self._xpath(namespaces)
         # These brackets differ from those in `xpath`, so no text can close both.
-        self._xpath(namespaces).evaluate(
-            f"function($node) {{ $node ! array {{ {expression}\n}} }}", encoding="UTF-8"
+        unused = (
+            f"function($Q{{{_BASE_URI}}}n) {{ $Q{{{_BASE_URI}}}n ! array {{ {expression}\n}} }}"
         )
+        try:
+            xpath.evaluate(unused, encoding="UTF-8")
+        except self.errors:
+            # Alone it fails in words that quote none of the wrapping.
+            xpath.evaluate(expression, encoding="UTF-8")
+            raise
 
     def xpath(
         self, bindings: str, expression: str, namespaces: dict[str, str], contexts: list[int]
@@ -174,6 +181,7 @@ def serve(memory: int, parent: int) -> None:
     ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
     memory = min(memory, sys.maxsize if ceiling == resource.RLIM_INFINITY else ceiling)
     resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    os.environ.clear()
     saxon = Saxon()
     # fn:transform ignores Saxon's own restrictions. With no descriptor to spare, nothing can
     # open a file or a socket.

@@ -28,6 +28,7 @@ _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 _UNION = re.compile(r"\s*[\w.-]+\|[\w.-]+\s*")
 # XPath would read `ul > li[1]` as a comparison, and answer false.
 _MEANT_AS_CSS = re.compile(r"\s*[^\W\d][\w.-]*\s*>\s*[^\W\d][\w.-]*\[")
+_MARK_OF_XPATH = re.compile(r"^[\s.(]*[/@]|^\s*[\w-]+[(/]|\[\s*@|\$\w")
 _NO_NAMESPACE_HERE = "urn:webquery:undeclared"
 _trees: WeakKeyDictionary[Page, Tree] = WeakKeyDictionary()
 
@@ -142,7 +143,10 @@ def compile_selector(
     namespaces: Mapping[str, str] | None = None,
     settings: Settings = _DEFAULTS,
 ) -> Selector:
-    """Compile a selector, or raise QueryError. A relative one is that of a record's column."""
+    """Compile a selector, or raise QueryError. A relative one is that of a record's column.
+
+    Where the text is neither UQL nor XPath, the error's `__cause__` is its fault as UQL.
+    """
     check_text(text, settings)
     return _compiled(text, relative, language, tuple((namespaces or {}).items()), settings)
 
@@ -163,13 +167,17 @@ def check_text(text: str, settings: Settings) -> None:
         )
 
 
+def seems_meant_as_uql(not_uql: QueryError) -> bool:
+    text = not_uql.text or ""
+    got_far = not_uql.span is not None and not_uql.span.start > 0
+    return ":xpath(" in text or (got_far and not _MARK_OF_XPATH.search(text))
+
+
 def neither(not_uql: QueryError, other: QueryError, language: str) -> QueryError:
     """Show both faults, and point at the one in the language that the text seems to be in."""
-    got_far = not_uql.span is not None and not_uql.span.start > 0
-    seems_uql = got_far and not xpath.LOOKS_LIKE_XPATH.search(not_uql.text or "")
-    likely = not_uql if seems_uql else other
+    likely = not_uql if seems_meant_as_uql(not_uql) else other
     return QueryError(
-        f"the selector is neither UQL nor {language}\n"
+        f"the selector is valid in no language\n"
         f"  as UQL: {not_uql.cause}\n  as {language}: {other.cause}",
         remedy=likely.remedy,
         span=likely.span,
@@ -207,7 +215,7 @@ def _compiled(
             )
         except SaxonError as error:
             if not_uql:
-                raise neither(not_uql, xpath.explained(error, "", text), "XPath") from None
+                raise neither(not_uql, xpath.explained(error, "", text), "XPath") from not_uql
             raise xpath.explained(error, "the XPath is wrong", text) from None
     return Selector(
         text=text,

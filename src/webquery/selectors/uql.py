@@ -60,6 +60,8 @@ _DEFINED = {
 }
 _NTH = ("nth-child", "nth-last-child", "nth-of-type", "nth-last-of-type")
 _FUNCTIONS = ("is", "where", "not", "has", "contains", "lang", "xpath", *_NTH)
+# Each level costs several frames of the stack, here and in all that walks the result.
+_DEEPEST_PARENTHESES = 64
 _DRAWN_PARTS = ("before", "after", "first-line", "first-letter")
 
 _PART_AHEAD = re.compile(rf"::|:(?:{'|'.join(_DRAWN_PARTS)})(?![\w-])", re.IGNORECASE)
@@ -222,7 +224,8 @@ class _Parser(Scanner):
         name = self._name()
         if name is None or name.local == "*":
             self.at = start
-            raise self.expected("the name of an attribute")
+            remedy = "write a position as :nth-of-type(2)" if self.peek().isdigit() else None
+            raise self.expected("the name of an attribute", remedy=remedy)
         return name
 
     def _attribute(self) -> Attribute:
@@ -254,6 +257,11 @@ class _Parser(Scanner):
                 raise self.error(f":{name} needs an argument", start=start)
             self._depth += 1
             self._check_depth(self._depth)
+            if self._depth > _DEEPEST_PARENTHESES:
+                raise LimitError(
+                    f"the selector nests more than {_DEEPEST_PARENTHESES} pseudo-classes",
+                    remedy="simplify it; max_nesting (--max-nesting) can only lower this limit",
+                )
             self.skip_space()
             test = self._argument(name)
             self.close(")")

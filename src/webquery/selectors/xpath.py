@@ -14,11 +14,11 @@ from webquery.selectors.items import Item
 from webquery.selectors.tree import Tree
 from webquery.settings import Settings
 
-LOOKS_LIKE_XPATH = re.compile(r"^[\s.(]*[/@]|^\s*[\w:-]+[(/]|\[\s*@|\$\w")
-
 _PLACE = re.compile(r"on line (\d+)(?: at)? column (\d+)")
 _HEADING = re.compile(r"\A.*?\n\s*(?=(?:\w+:)?[A-Z]{4}\d{4}\b)", re.DOTALL)
-_OWN_ADDRESS = re.compile(r"(?: of| in)? (?:urn:webquery:query|file:/(?=[\s:]|$))")
+_OWN_ADDRESS = re.compile(
+    r"net\.sf\.saxon\.\S+: |(?: of| in)? (?:urn:webquery:query|file:/+(?=[\s:]|$))"
+)
 _UNDECLARED = re.compile(r"prefix '([^']+)' has not been declared")
 _BRACKET_OR_STRING = re.compile(r"""[()\[\]{}]|"[^"]*"|'[^']*'""")
 
@@ -134,6 +134,8 @@ def _json(encoded: Any) -> Any:
             return _number(text)
         case {"members": members}:
             return {key: _json(value) for key, value in members}
+        case {"function": _}:
+            raise QueryError("the result holds a function, which has no text", remedy="call it")
         case list():
             return [_json(member) for member in encoded]
     return encoded
