@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from turbohtml import Element
 
-    from webquery.forms.tokens import Token
+    from webquery.forms.controls import Control, HtmlForm
+    from webquery.forms.parsing.tokens import Token
 
 Kind = Literal["text", "choice", "multi", "flag", "range", "date"]
 Role = Literal["value", "operator", "column", "day", "month", "year", "hour", "minute", "meridiem"]
@@ -35,8 +36,12 @@ class Part:
     role: Role
     bound: Bound | None
     type: str
-    elements: tuple[Element, ...]
+    controls: tuple[Control, ...]
     options: tuple[Option, ...]
+
+    @property
+    def elements(self) -> tuple[Element, ...]:
+        return tuple(control.element for control in self.controls)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,8 +82,12 @@ class Form:
     conditions: list[Condition]
     conflicts: list[str]
     missing: list[str]
-    _element: Element | None = field(default=None, repr=False, compare=False)
+    _html: HtmlForm = field(repr=False, compare=False)
     _tokens: tuple[Token, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def _element(self) -> Element | None:
+        return self._html.element
 
     def to_dict(self) -> dict[str, object]:
         return {

@@ -1,0 +1,1 @@
+"""Best-effort parsing of forms, after Zhang, He and Chang (SIGMOD 2004)."""

@@ -1,0 +1,148 @@
+"""Read <attribute, operators, domain> and the controls' roles off a condition's parse tree."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from webquery.forms.model import Bound, Condition, Kind, Option, Part, Role
+from webquery.forms.parsing import quantities
+from webquery.forms.parsing.instances import Instance
+from webquery.forms.parsing.scene import Scene, tidy
+from webquery.forms.parsing.tokens import TICK_TYPES, Token
+from webquery.forms.parsing.vocabulary import words_of
+
+_ROLES: tuple[Role, ...] = ("operator", "column", *quantities.DATE_PARTS, *quantities.TIME_PARTS)
+
+
+def condition_of(scene: Scene, tree: Instance) -> Condition:
+    parts = _parts(scene, tree)
+    values = [part for part in parts if part.role not in ("operator", "column")] or parts
+    kind = _kind(scene, tree, values)
+    attribute = _attribute(scene, tree, kind)
+    is_split = any(part.role != "value" for part in values)
+    offered = [] if kind == "flag" or is_split else _texts(values)
+    return Condition(
+        attribute=attribute,
+        kind=kind,
+        operators=_texts([part for part in parts if part.role == "operator"]),
+        domain=offered,
+        fields=list(dict.fromkeys(field.name for field in tree.fields if field.name)),
+        _aliases=tuple(alias for alias in _aliases(scene, tree, attribute) if alias != attribute),
+        _parts=tuple(parts),
+        _tokens=tree.tokens,
+    )
+
+
+def _texts(parts: list[Part]) -> list[str]:
+    return list(dict.fromkeys(o.text for part in parts for o in part.options if o.text))
+
+
+def _parts(scene: Scene, tree: Instance) -> list[Part]:
+    roles: dict[Token, Role] = {}
+    bounds: dict[Token, Bound] = {}
+    texts: dict[Token, str] = {}
+    for owner in (tree, *(part for _, part in tree.descendants())):
+        for name, part in owner.components:
+            role = quantities.date_part(scene, part) if name.startswith("part") else name
+            for known in _ROLES:
+                if role == known:
+                    roles = dict.fromkeys(part.fields, known) | roles
+            for bound in quantities.BOUNDS:
+                if name == bound:
+                    bounds |= dict.fromkeys(part.fields, bound)
+            if name == "option" and owner.fields:
+                texts[owner.lead] = part.first.text.strip(" :")
+    if len(tree.fields) == 1 and (lone := _lone_bound(scene, tree)):
+        bounds[tree.lead] = lone
+
+    def group(field: Token) -> object:
+        return (field.type, roles.get(field), field.name if field.type == "radio" else None)
+
+    parts = []
+    for _, same in groupby(tree.fields, lambda f: group(f) if f.type in TICK_TYPES else f):
+        fields = list(same)
+        first = fields[0]
+        parts.append(
+            Part(
+                role=roles.get(first, "value"),
+                bound=bounds.get(first),
+                type=first.type,
+                controls=tuple(field.control for field in fields if field.control),
+                options=tuple(o for field in fields for o in _options(scene, field, texts)),
+            )
+        )
+    return parts
+
+
+def _lone_bound(scene: Scene, tree: Instance) -> Bound | None:
+    if tree.lead.type in TICK_TYPES or not quantities.is_quantity(scene, tree):
+        return None
+    said = [bound for bound in quantities.BOUNDS if quantities.says_bound(scene, tree, bound)]
+    return said[0] if len(said) == 1 else None
+
+
+def _options(scene: Scene, field: Token, texts: dict[Token, str]) -> list[Option]:
+    control = field.control
+    if control is None:
+        return []
+    if field.type in TICK_TYPES:
+        text = texts.get(field) or next(iter(scene.own_names(field)), control.value)
+        return [Option(text, control.value, control.element)]
+    shown = zip(field.options, control.options, strict=True)
+    return [Option(text, option.value, option.element) for text, option in shown]
+
+
+def _kind(scene: Scene, tree: Instance, values: list[Part]) -> Kind:
+    first = values[0]
+    if {"low", "high"} <= {part.bound for part in values}:
+        return "range"
+    if first.type == "checkbox":
+        return "multi" if len(first.controls) > 1 else "flag"
+    if first.role in (*quantities.DATE_PARTS, *quantities.TIME_PARTS):
+        return "date"
+    if first.type == "textbox":
+        return "date" if quantities.is_date(scene, tree) else "text"
+    return "multi" if first.controls[0].multiple else "choice"
+
+
+def _attribute(scene: Scene, tree: Instance, kind: Kind) -> str:
+    wording = scene.wording(tree)
+    if kind == "range" and (lows := tree.named("low")) and lows[0].caption is tree.caption:
+        return quantities.stem(scene, wording) or wording
+    if tree.caption is None and (values := tree.named("value")):
+        wording = scene.wording(values[0]) or wording
+    if wording:
+        return wording
+    if tree.lead.type == "select":
+        return next(filter(None, map(tidy, tree.lead.options)), "")
+    return _borrowed(scene, tree.lead)
+
+
+def _borrowed(scene: Scene, field: Token) -> str:
+    """A box that follows a radio button's text, as in "( ) Other [    ]", shares that text."""
+    if field.index >= 2 and scene.tokens[field.index - 2].type in TICK_TYPES:
+        return tidy(scene.tokens[field.index - 1].text)
+    return ""
+
+
+def _aliases(scene: Scene, tree: Instance, attribute: str) -> list[str]:
+    names = [tidy(caption.first.text) for caption in tree.named("caption")]
+    if tree.lead.type not in TICK_TYPES or len(tree.fields) == 1:
+        names += [name for field in tree.fields for name in scene.own_names(field)]
+        names += [tidy(option.first.text) for option in tree.named("option")[:1]]
+    for name in (attribute, *names):
+        names += [tidy(name.partition("(")[0]), _without_prompt(scene, name)]
+    if not attribute and tree.lead.type == "textbox":
+        after = scene.tokens[tree.last.index + 1 : tree.last.index + 3]
+        names += [token.text for token in after if token.type == "button"]
+    if len(tree.fields) == 1 and _lone_bound(scene, tree):
+        names.append(quantities.stem(scene, attribute))
+    return [name for name in dict.fromkeys(names) if name and name not in scene.options(tree)[1:]]
+
+
+def _without_prompt(scene: Scene, name: str) -> str:
+    """Give "Make" for "Select a Make"."""
+    pieces = name.split()
+    while pieces and scene.words["prompt"].is_all_of(words_of(pieces[0])):
+        del pieces[0]
+    return " ".join(pieces).rstrip(".…")

@@ -1,0 +1,73 @@
+"""Evaluate a grammar's constraints over one form."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from webquery.forms.parsing.grammar import Constraint, Test
+from webquery.forms.parsing.instances import Instance
+from webquery.forms.parsing.predicates import PREDICATES
+from webquery.forms.parsing.relations import RELATIONS
+from webquery.forms.parsing.scene import Scene
+from webquery.forms.parsing.tokens import Token
+
+Binding = dict[str, Instance]
+_Neighbours = dict[Token, list[Token]]
+
+
+class Judge:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._edges: dict[str, tuple[_Neighbours, _Neighbours]] = {}
+        self._verdicts: dict[tuple[object, ...], bool] = {}
+
+    def holds(self, constraints: list[Constraint], binding: Binding) -> bool:
+        for constraint in constraints:
+            for test in constraint:
+                if self._passes(test, binding) != test.negated:
+                    break
+            else:
+                return False
+        return True
+
+    def reach(self, join: Constraint, binding: Binding, wanted: str) -> list[Token]:
+        """Give the tokens of which the component `wanted` needs one to meet `join`."""
+        tokens: list[Token] = []
+        for test in join:
+            source, target = test.components
+            onwards, backwards = self._neighbours(test.name)
+            if target == wanted:
+                ends, edges = binding[source].tokens, onwards
+            else:
+                ends, edges = _ends(test.name, binding[target]), backwards
+            tokens += [token for end in ends for token in edges.get(end, ())]
+        return tokens
+
+    def _passes(self, test: Test, binding: Binding) -> bool:
+        instances = [binding[name] for name in test.components]
+        key = (test.name, test.words, *instances)
+        verdict = self._verdicts.get(key)
+        if verdict is None:
+            if test.name in RELATIONS:
+                verdict = self._related(test.name, *instances)
+            else:
+                words = [self._scene.words[test.words]] if test.words else []
+                verdict = PREDICATES[test.name].test(self._scene, *instances, *words)
+            self._verdicts[key] = verdict
+        return verdict
+
+    def _related(self, name: str, a: Instance, b: Instance) -> bool:
+        _, backwards = self._neighbours(name)
+        return any(token in a.tokens for end in _ends(name, b) for token in backwards.get(end, ()))
+
+    def _neighbours(self, name: str) -> tuple[_Neighbours, _Neighbours]:
+        if name not in self._edges:
+            onwards, backwards = self._edges[name] = defaultdict(list), defaultdict(list)
+            for source, target in RELATIONS[name].edges(self._scene):
+                onwards[source].append(target)
+                backwards[target].append(source)
+        return self._edges[name]
+
+
+def _ends(relation: str, instance: Instance) -> tuple[Token, ...]:
+    return (instance.first, instance.lead) if RELATIONS[relation].to_start else instance.tokens

@@ -1,0 +1,58 @@
+"""Merge the maximal trees into one answer: conditions, conflicts and missing elements."""
+
+from __future__ import annotations
+
+from webquery.forms.controls import HtmlForm
+from webquery.forms.model import Form
+from webquery.forms.parsing.conditions import condition_of
+from webquery.forms.parsing.grammar import CONDITION
+from webquery.forms.parsing.instances import Instance
+from webquery.forms.parsing.parser import Parse
+from webquery.forms.parsing.scene import Scene
+from webquery.forms.parsing.tokens import Token
+
+
+def merge(scene: Scene, parse: Parse, form: HtmlForm) -> Form:
+    found = {
+        instance: None
+        for tree in parse.trees
+        for instance in (tree, *(part for _, part in tree.descendants()))
+        if instance.symbol == CONDITION and instance.fields
+    }
+    kept: list[Instance] = []
+    claims: dict[Token, Instance] = {}
+    rivals = []
+    for instance in sorted(found, key=lambda i: (-i.score, i.lead.index)):
+        if claimant := next((claims[t] for t in instance.tokens if t in claims), None):
+            rivals.append((claimant, instance))
+        else:
+            kept.append(instance)
+            claims |= dict.fromkeys(instance.tokens, instance)
+    used = {*kept, *(part for instance in kept for _, part in instance.descendants())}
+    rivals += [(winner, loser) for winner, loser in parse.ties if winner in used]
+    conflicts = [_conflict(winner, loser) for winner, loser in rivals]
+    conflicts += [f"{symbol} has too many readings to try them all" for symbol in parse.unfinished]
+    return Form(
+        conditions=[condition_of(scene, i) for i in sorted(kept, key=lambda i: i.lead.index)],
+        conflicts=list(dict.fromkeys(conflicts)),
+        missing=[token.describe() for token in scene.tokens if _is_missing(token, claims)],
+        _html=form,
+        _tokens=tuple(scene.tokens),
+    )
+
+
+def _is_missing(token: Token, claims: dict[Token, Instance]) -> bool:
+    return token not in claims and (token.is_field or token.type == "text")
+
+
+def _conflict(winner: Instance, loser: Instance) -> str:
+    shared = [token for token in winner.tokens if token in loser.tokens]
+
+    def rest(instance: Instance) -> str:
+        return _listed([token for token in instance.tokens if token not in shared]) or "nothing"
+
+    return f"{_listed(shared)} is read with {rest(winner)}, but could go with {rest(loser)}"
+
+
+def _listed(tokens: list[Token]) -> str:
+    return " and ".join(token.describe() for token in tokens[:3])

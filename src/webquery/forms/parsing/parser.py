@@ -1,0 +1,217 @@
+"""The best-effort parser: build symbol by symbol, prune at once, keep the largest trees."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from webquery.forms.parsing.constraints import Binding, Judge
+from webquery.forms.parsing.grammar import Constraint, Grammar, Preference, Production, is_join
+from webquery.forms.parsing.instances import Instance
+from webquery.forms.parsing.scene import Scene
+from webquery.forms.parsing.tokens import Token
+
+# An ambiguous grammar makes exponentially many instances. The standard one needs a tenth of this.
+_STEPS_A_TOKEN = 400
+
+
+class Parse(NamedTuple):
+    trees: list[Instance]
+    """Those whose tokens are not all in a larger tree. They may overlap."""
+    ties: list[tuple[Instance, Instance]]
+    """Winners and losers that only source order told apart."""
+    unfinished: list[str]
+    """The symbols that had too many readings to try them all."""
+
+
+def parse(scene: Scene, grammar: Grammar) -> Parse:
+    return _Parser(scene, grammar).run()
+
+
+class _OutOfStepsError(Exception):
+    pass
+
+
+class _Parser:
+    def __init__(self, scene: Scene, grammar: Grammar) -> None:
+        self._grammar = grammar
+        self._judge = Judge(scene)
+        self._instances: dict[str, list[Instance]] = defaultdict(list)
+        self._holding: dict[tuple[str, Token], list[Instance]] = defaultdict(list)
+        self._parents: dict[Instance, list[Instance]] = defaultdict(list)
+        self._ties: list[tuple[Instance, Instance]] = []
+        self._allowance = _STEPS_A_TOKEN * (len(scene.tokens) + 10)
+        self._steps = 0
+        for token in scene.tokens:
+            self._add(Instance.of_token(token))
+
+    def run(self) -> Parse:
+        unfinished = []
+        schedule = self._grammar.schedule()
+        for done, symbol in enumerate(schedule, 1):
+            self._steps = self._allowance
+            try:
+                self._build(symbol)
+            except _OutOfStepsError:
+                unfinished.append(symbol)
+            for preference in self._grammar.preferences:
+                pair = (preference.winner, preference.loser)
+                if symbol in pair and not any(other in pair for other in schedule[done:]):
+                    self._enforce(preference)
+        return Parse(self._maximal(schedule), self._ties, unfinished)
+
+    def _build(self, symbol: str) -> None:
+        """Apply a symbol's productions until they give nothing new."""
+        productions = [p for p in self._grammar.productions if p.head == symbol]
+        # Those with one component go first, so that running out of steps loses no control.
+        productions.sort(key=lambda production: len(production.body))
+        best: dict[tuple[Token, ...], Instance] = {}
+        while productions:
+            known = len(best)
+            for production in productions:
+                for instance in list(self._apply(production)):
+                    rival = best.get(instance.tokens)
+                    if rival is None or instance.score > rival.score:
+                        if rival is not None:
+                            rival.alive = False
+                        best[instance.tokens] = instance
+                        self._add(instance)
+            productions = [
+                production
+                for production in productions
+                if len(best) > known and any(symbol in part.symbols for part in production.body)
+            ]
+
+    def _apply(self, production: Production) -> Iterator[Instance]:
+        if production.run:
+            yield from self._runs(production)
+            return
+        names = [component.name for component in production.body]
+        evidence = [
+            (list(item.constraints), item.weight)
+            for item in self._grammar.evidence
+            if item.head == production.head and item.components <= set(names)
+        ]
+        for binding in self._bindings(production, names):
+            score = production.weight
+            score += sum(weight for tests, weight in evidence if self._judge.holds(tests, binding))
+            score += sum(part.score for part in binding.values() if part.symbol == production.head)
+            if score >= 0:
+                yield Instance.of_components(production.head, tuple(binding.items()), score)
+
+    def _bindings(self, production: Production, names: list[str]) -> list[Binding]:
+        bindings: list[Binding] = [{}]
+        for count, (name, symbols) in enumerate(production.body, 1):
+            due = [c for c in production.constraints if _last_named(c, names) == count - 1]
+            join = next((c for c in due if is_join(c) and len(set(c[0].components)) == 2), None)
+            longer = []
+            for binding in bindings:
+                taken = {token for part in binding.values() for token in part.tokens}
+                for candidate in self._candidates(symbols, join, binding, name):
+                    self._spend(len(candidate.tokens))
+                    trial = {**binding, name: candidate}
+                    if taken.isdisjoint(candidate.tokens) and self._judge.holds(due, trial):
+                        longer.append(trial)
+            bindings = longer
+        return bindings
+
+    def _runs(self, production: Production) -> Iterator[Instance]:
+        """Yield only the longest runs, where recursion would make every stretch of each."""
+        name, symbols = production.body[0]
+        constraints = list(production.constraints)
+        join = next(filter(is_join, constraints))
+        used: set[Instance] = set()
+        for start in sorted(self._alive(symbols), key=lambda instance: instance.lead.index):
+            run, taken = [], set[Token]()
+            member: Instance | None = start
+            while member is not None and member not in used:
+                run.append((name, member))
+                used.add(member)
+                taken.update(member.tokens)
+                member = next(
+                    (
+                        other
+                        for other in self._candidates(symbols, join, {"a": member}, "b")
+                        if taken.isdisjoint(other.tokens)
+                        and self._judge.holds(constraints, {"a": member, "b": other})
+                    ),
+                    None,
+                )
+            if run:
+                yield Instance.of_components(production.head, tuple(run), production.weight)
+
+    def _candidates(
+        self, symbols: tuple[str, ...], join: Constraint | None, binding: Binding, name: str
+    ) -> list[Instance]:
+        if join is None:
+            return self._alive(symbols)
+        return self._sharing(symbols, self._judge.reach(join, binding, name))
+
+    def _alive(self, symbols: Iterable[str]) -> list[Instance]:
+        return [i for symbol in symbols for i in self._instances[symbol] if i.alive]
+
+    def _sharing(self, symbols: tuple[str, ...], tokens: Iterable[Token]) -> list[Instance]:
+        holders = (i for t in tokens for s in symbols for i in self._holding.get((s, t), ()))
+        return [instance for instance in dict.fromkeys(holders) if instance.alive]
+
+    def _add(self, instance: Instance) -> None:
+        self._instances[instance.symbol].append(instance)
+        for token in instance.tokens:
+            self._holding[instance.symbol, token].append(instance)
+        for _, part in instance.components:
+            self._parents[part].append(instance)
+
+    def _spend(self, steps: int) -> None:
+        self._steps -= steps
+        if self._steps < 0:
+            raise _OutOfStepsError
+
+    def _enforce(self, preference: Preference) -> None:
+        def merit(instance: Instance) -> int:
+            return len(instance.tokens) if preference.criterion == "size" else instance.score
+
+        winners = self._alive([preference.winner])
+        for winner in sorted(winners, key=lambda i: (-merit(i), i.lead.index, -i.first.index)):
+            if not winner.alive:
+                continue
+            own = {winner, *(part for _, part in winner.descendants())}
+            for loser in self._sharing((preference.loser,), winner.tokens):
+                if loser is winner or (preference.criterion and merit(loser) > merit(winner)):
+                    continue
+                if loser in own:
+                    loser.alive = False
+                    continue
+                if preference.criterion and merit(loser) == merit(winner):
+                    self._ties.append((winner, loser))
+                self._roll_back(loser, spare=winner)
+
+    def _roll_back(self, loser: Instance, spare: Instance) -> None:
+        """Remove a loser and everything that was built on it."""
+        waiting = [loser]
+        while waiting:
+            instance = waiting.pop()
+            if instance.alive and instance is not spare:
+                instance.alive = False
+                waiting += self._parents.get(instance, ())
+
+    def _maximal(self, schedule: list[str]) -> list[Instance]:
+        """Keep each tree that no other covers; of two equals, the one built later."""
+        roots = [
+            instance
+            for instance in self._alive(reversed(schedule))
+            if not any(parent.alive for parent in self._parents.get(instance, ()))
+        ]
+        trees: list[Instance] = []
+        covering: dict[Token, list[set[Token]]] = defaultdict(list)
+        for root in sorted(roots, key=lambda instance: -len(instance.tokens)):
+            if not any(cover.issuperset(root.tokens) for cover in covering[root.first]):
+                trees.append(root)
+                tokens = set(root.tokens)
+                for token in root.tokens:
+                    covering[token].append(tokens)
+        return trees
+
+
+def _last_named(constraint: Constraint, names: list[str]) -> int:
+    return max(names.index(name) for test in constraint for name in test.components)

@@ -1,0 +1,226 @@
+"""The tests that a grammar can put to the components of a production."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from webquery.forms.parsing import quantities
+from webquery.forms.parsing.instances import Instance
+from webquery.forms.parsing.relations import are_peers
+from webquery.forms.parsing.scene import Scene, is_date_format, tidy
+from webquery.forms.parsing.tokens import Token
+from webquery.forms.parsing.vocabulary import WordList, words_of
+
+STYLES = ("label", "legend", "heading", "bold", "link", "hint", "picture", "aside")
+_DASH = re.compile(r"[-–—~～〜]|\.\.")
+_PEER_WINDOW = 12
+
+
+class Predicate(NamedTuple):
+    test: Callable[..., bool]
+    components: int
+    takes_words: bool = False
+
+
+def _styled(style: str) -> Predicate:
+    return Predicate(lambda _, x: style in (x.caption or x.first).styles, 1)
+
+
+def _typed(kind: str) -> Predicate:
+    return Predicate(lambda _, x: x.lead.type == kind, 1)
+
+
+def _colon(_: Scene, x: Instance) -> bool:
+    return (x.caption or x.first).text.rstrip(" *").endswith((":", "：", "?"))
+
+
+def _remark(scene: Scene, x: Instance) -> bool:
+    text = x.first.text
+    words = words_of(text)
+    return (
+        (text.startswith(("(", "[")) and text.endswith((")", "]")))
+        or scene.words["example"].edges(words[:2])
+        or scene.words["remark"].is_all_of(words)
+        or (is_date_format(text) and len(words) <= 4)
+    )
+
+
+def _sentence(_: Scene, x: Instance) -> bool:
+    text = tidy(x.first.text)
+    count = len(text.partition("(")[0].split())
+    return count > 9 or (count > 4 and text.endswith((".", "!")))
+
+
+def _self_named(scene: Scene, x: Instance) -> bool:
+    return any(map(scene.is_telling, scene.own_names(x.lead)))
+
+
+def _texts_lead(scene: Scene, x: Instance) -> bool:
+    return x.lead in scene.remember(_ticks_after_their_texts)
+
+
+def _ticks_after_their_texts(scene: Scene) -> set[Token]:
+    """Find the groups written "Yes ( ) No ( )": no text follows the last button on its line."""
+    groups: dict[str, list[Token]] = {}
+    for token in scene.tokens:
+        if token.type in ("radio", "checkbox"):
+            groups.setdefault(token.name, []).append(token)
+    found = set()
+    for group in groups.values():
+        last = group[-1]
+        after = [t for t in scene.tokens[last.index + 1 : last.index + 3] if t.type != "mark"][:1]
+        if not any(
+            t.control is None and t.box.is_level_with(last.box) and not t.text.endswith(":")
+            for t in after
+        ):
+            found.update(group)
+    return found
+
+
+def _enclosed(scene: Scene, a: Instance, b: Instance) -> bool:
+    first, last = min(a.first.index, b.first.index), max(a.last.index, b.last.index)
+    scope = b.lead.scope.around(first, last)
+    return scene.count_fields(scope.start, scope.end) == len(a.fields) + len(b.fields)
+
+
+def _governs(scene: Scene, text: Instance, x: Instance) -> bool:
+    """Tell whether `x` is all that stands under a text, up to the next text of its rank."""
+    start = text.first.index
+    end = x.lead.scope.around(min(start, x.first.index), max(start, x.last.index)).end
+    for token in scene.tokens[x.last.index + 1 : min(end, x.last.index + _PEER_WINDOW)]:
+        if token.is_field:
+            return False
+        if token.type == "text" and are_peers(token, text.first):
+            end = token.index
+            break
+    return scene.count_fields(start, end) == len(x.fields)
+
+
+def _strays(scene: Scene, text: Instance, x: Instance) -> bool:
+    """Tell whether a text shares a wrapper with some control, and `x` is outside that."""
+    for scope in text.first.scope.outwards():
+        if scene.count_fields(scope.start, scope.end):
+            return not scope.start <= x.lead.index < scope.end
+    return False
+
+
+def _touching(scene: Scene, a: Instance, b: Instance) -> bool:
+    between = scene.between(a, b)
+    return len(between) <= 4 and all(
+        token.type in ("mark", "number")
+        or not token.styles.isdisjoint({"link", "picture", "hint", "aside"})
+        or _remark(scene, Instance.of_token(token))
+        for token in between
+    )
+
+
+def _close(scene: Scene, a: Instance, b: Instance) -> bool:
+    return all(token.type == "mark" for token in scene.tokens[a.last.index + 1 : b.first.index][:9])
+
+
+def _dashed(scene: Scene, a: Instance, b: Instance) -> bool:
+    between = scene.tokens[a.fields[-1].index + 1 : b.lead.index] if a.fields else []
+    return any(_DASH.search(token.text) and len(token.text) <= 8 for token in between)
+
+
+def _same_line(_: Scene, a: Instance, b: Instance) -> bool:
+    return (a.fields or a.tokens)[-1].box.is_level_with(b.lead.box)
+
+
+def _same_rank(_: Scene, a: Instance, b: Instance) -> bool:
+    one, other = (a.fields or a.tokens)[-1].scope, b.lead.scope
+    return one.fieldset is other.fieldset and one.depth == other.depth
+
+
+def _echoes(scene: Scene, text: Instance, x: Instance) -> bool:
+    said = [word[:5] for word in words_of(text.first.text)[:4] if len(word) > 2]
+    own = " ".join((*scene.name_words(x.lead), *words_of(" ".join(scene.own_names(x.lead)))))
+    return any(word in own for word in said)
+
+
+def _twins(_: Scene, a: Instance, b: Instance) -> bool:
+    """Tell whether two names differ only in a number or a last letter, as `date1`, `date2`."""
+    one, other = (re.sub(r"[\W_]+[a-z]$|[\W\d_]+", "", x.lead.name.lower()) for x in (a, b))
+    return bool(one) and one == other
+
+
+def _same_options(scene: Scene, a: Instance, b: Instance) -> bool:
+    one, other = set(scene.options(a)), set(scene.options(b))
+    return len(one & other) > max(1, min(len(one), len(other)) / 2)
+
+
+def _same_stem(scene: Scene, a: Instance, b: Instance) -> bool:
+    one, other = (set(words_of(quantities.stem(scene, scene.wording(x)))) for x in (a, b))
+    return quantities.is_plain(scene, b) or one <= other or other <= one
+
+
+def _same_kind(scene: Scene, a: Instance, b: Instance) -> bool:
+    parts = quantities.date_part(scene, a), quantities.date_part(scene, b)
+    differ = None not in parts and parts[0] != parts[1]
+    return not differ and [t.type for t in a.fields] == [t.type for t in b.fields]
+
+
+def _other_parts(scene: Scene, a: Instance, b: Instance) -> bool:
+    one, other = quantities.date_part(scene, a), quantities.date_part(scene, b)
+    families = (quantities.DATE_PARTS, quantities.TIME_PARTS)
+    return one != other and any(one in family and other in family for family in families)
+
+
+def _offers(scene: Scene, x: Instance, words: WordList) -> bool:
+    options = [words_of(option) for option in scene.options(x)[:40] if option]
+    return bool(options) and sum(map(words.occurs_in, options)) >= min(len(options) * 0.6, 5)
+
+
+def _offers_only(scene: Scene, x: Instance, words: WordList) -> bool:
+    options = [words_of(option) for option in scene.options(x)[:40] if option]
+    return bool(options) and all(map(words.is_all_of, options))
+
+
+def _offers_some(scene: Scene, x: Instance, words: WordList) -> bool:
+    options = [words_of(option) for option in scene.options(x)[:40]]
+    return sum(len(option) <= 4 and words.occurs_in(option) for option in options) >= max(
+        2, len(options) / 4
+    )
+
+
+PREDICATES = {
+    **{style: _styled(style) for style in STYLES},
+    **{f"is_{kind}": _typed(kind) for kind in ("textbox", "select", "radio", "checkbox")},
+    "colon": Predicate(_colon, 1),
+    "remark": Predicate(_remark, 1),
+    "sentence": Predicate(_sentence, 1),
+    "tied": Predicate(lambda _, x: x.first.labels is not None, 1),
+    "captioned": Predicate(lambda _, x: x.caption is not None, 1),
+    "self_named": Predicate(_self_named, 1),
+    "several": Predicate(lambda _, x: len(x.fields) > 1, 1),
+    "texts_lead": Predicate(_texts_lead, 1),
+    "plain": Predicate(quantities.is_plain, 1),
+    "date": Predicate(quantities.is_date, 1),
+    "date_part": Predicate(lambda s, x: quantities.date_part(s, x) is not None, 1),
+    "quantity": Predicate(quantities.is_quantity, 1),
+    "lower_bound": Predicate(lambda s, x: quantities.says_bound(s, x, "low"), 1),
+    "upper_bound": Predicate(lambda s, x: quantities.says_bound(s, x, "high"), 1),
+    "enclosed": Predicate(_enclosed, 2),
+    "governs": Predicate(_governs, 2),
+    "strays": Predicate(_strays, 2),
+    "touching": Predicate(_touching, 2),
+    "close": Predicate(_close, 2),
+    "dashed": Predicate(_dashed, 2),
+    "same_line": Predicate(_same_line, 2),
+    "same_rank": Predicate(_same_rank, 2),
+    "same_kind": Predicate(_same_kind, 2),
+    "same_stem": Predicate(_same_stem, 2),
+    "same_options": Predicate(_same_options, 2),
+    "echoes": Predicate(_echoes, 2),
+    "twins": Predicate(_twins, 2),
+    "other_parts": Predicate(_other_parts, 2),
+    "named_as_bounds": Predicate(lambda s, a, b: quantities.named_as_bounds(s, a.lead, b.lead), 2),
+    "says": Predicate(lambda s, x, words: words.occurs_in(words_of(s.wording(x))), 1, True),
+    "says_only": Predicate(lambda s, x, words: words.is_all_of(words_of(s.wording(x))), 1, True),
+    "named": Predicate(lambda s, x, words: words.occurs_in(s.name_words(x.lead)), 1, True),
+    "offers": Predicate(_offers, 1, True),
+    "offers_only": Predicate(_offers_only, 1, True),
+    "offers_some": Predicate(_offers_some, 1, True),
+}

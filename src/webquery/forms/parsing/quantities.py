@@ -1,0 +1,159 @@
+"""Recognise the parts of a date and the bounds of a quantity."""
+
+from __future__ import annotations
+
+import re
+
+from webquery.forms.controls import DATE_TYPES
+from webquery.forms.model import Bound, Role
+from webquery.forms.parsing.instances import Instance
+from webquery.forms.parsing.scene import Scene, is_date_format
+from webquery.forms.parsing.tokens import Token
+from webquery.forms.parsing.vocabulary import Words, words_of, words_of_name
+
+DATE_PARTS: tuple[Role, ...] = ("day", "month", "year")
+TIME_PARTS: tuple[Role, ...] = ("hour", "minute", "meridiem")
+BOUNDS: tuple[Bound, ...] = ("low", "high")
+
+_NUMBER = re.compile(r"\d{1,4}")
+_DATE_VALUE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}")
+_EDGE_MARKS = " .,:;()[]-–/€$£"
+
+
+def date_part(scene: Scene, item: Instance) -> Role | None:
+    """Tell which part of a date or a time a control takes, by its options, name or caption."""
+    if len(item.fields) != 1 or item.lead.type not in ("textbox", "select"):
+        return None
+    field = item.lead
+    known = scene.remember(_no_parts_yet)
+    if (field, item.caption) not in known:
+        known[field, item.caption] = _date_part(scene, field, words_of(scene.wording(item)))
+    return known[field, item.caption]
+
+
+def _no_parts_yet(_: Scene) -> dict[tuple[Token, Token | None], Role | None]:
+    return {}
+
+
+def _date_part(scene: Scene, field: Token, caption: Words) -> Role | None:
+    if field.type == "select":
+        possible = _parts_by_options(scene, field.options)
+        if len(possible) == 1:
+            return possible[0]
+    elif field.control and field.control.type in DATE_TYPES:
+        return None
+    else:
+        possible = (*DATE_PARTS, *TIME_PARTS)
+    own = words_of(next(iter(scene.own_names(field)), ""))
+    for words in (scene.name_words(field)[::-1], own, caption):
+        said = [part for word in words for part in possible if scene.words[part].occurs_in((word,))]
+        if said and (words not in (own, caption) or len(set(said)) == 1):
+            return said[0]
+    return possible[0] if field.type == "select" and len(possible) == 2 else None
+
+
+def _parts_by_options(scene: Scene, options: list[str]) -> tuple[Role, ...]:
+    if len(options) <= 1:
+        return (*DATE_PARTS, *TIME_PARTS)  # A script will fill it.
+    sample = [words_of(option) for option in options[:40]]
+    if sum(map(scene.words["month_name"].occurs_in, sample)) >= max(2, len(sample) * 0.6):
+        return ("month",)
+    if len(options) <= 3 and sum(map(scene.words["meridiem"].is_all_of, sample)) == 2:
+        return ("meridiem",)
+    found = [_NUMBER.findall(option) for option in options[:130]]
+    numbers = [int(digits[0]) for digits in found if len(digits) == 1]
+    if len(numbers) < max(1, len(found) - 2):
+        return ()
+    if all(1800 <= number <= 2200 for number in numbers):
+        return ("year",)
+    most = max(numbers)
+    if 28 <= most <= 31 and len(numbers) >= 28:
+        return ("day",)
+    if most in (23, 24) and len(numbers) >= 12:
+        return ("hour",)
+    if most == 12 and len(numbers) >= 12:
+        return ("month", "hour")
+    if 30 <= most <= 59 and min(numbers) == 0:
+        return ("minute",)
+    return (*DATE_PARTS, *TIME_PARTS)
+
+
+def is_date(scene: Scene, item: Instance) -> bool:
+    field = item.lead
+    if item.named("part") or (field.control and field.control.type in DATE_TYPES):
+        return True
+    if field.type != "textbox" or field.control is None:
+        return False
+    wording = scene.wording(item)
+    clues = (words_of(wording), scene.name_words(field), words_of_name(field.attribute("class")))
+    return (
+        any(map(scene.words["date"].occurs_in, clues))
+        or any(map(is_date_format, (wording, field.attribute("placeholder"), field.control.value)))
+        or _DATE_VALUE.fullmatch(field.control.value) is not None
+    )
+
+
+def is_quantity(scene: Scene, item: Instance) -> bool:
+    """Tell a price, a size or a date from a place or a name."""
+    field = item.lead
+    if field.control is None:
+        return False
+    if field.control.type in ("number", "range") or is_date(scene, item) or date_part(scene, item):
+        return True
+    if len(options := field.options[:30]) > 2:
+        return sum(any(map(str.isdigit, option)) for option in options) > len(options) / 2
+    nearby = scene.tokens[max(0, item.first.index - 1) : item.last.index + 2]
+    shown = (field.control.value, field.attribute("placeholder"))
+    clues = [words_of(text) for text in (*shown, *(token.text for token in nearby))]
+    return any(text.strip(_EDGE_MARKS)[:1].isdigit() for text in shown) or any(
+        map(scene.words["quantity"].occurs_in, (*clues, scene.name_words(field)))
+    )
+
+
+def says_bound(scene: Scene, item: Instance, bound: Bound) -> bool:
+    texts = [scene.wording(item), *scene.own_names(item.lead)]
+    return any(scene.words[bound].edges(_lettered(text)) for text in texts)
+
+
+def named_as_bounds(scene: Scene, low: Token, high: Token) -> bool:
+    """Tell whether two names differ by just a low and a high word, as `minprice`, `maxprice`."""
+    first, second = low.name.casefold(), high.name.casefold()
+    if first == second:
+        return False
+    return not _remainders(scene, first, "low").isdisjoint(_remainders(scene, second, "high"))
+
+
+def _remainders(scene: Scene, name: str, bound: Bound) -> set[str]:
+    words = {phrase[0] for phrase in scene.words[bound].phrases if len(phrase) == 1}
+    return {name.replace(word, "", count) for word in words if word in name for count in (1, -1)}
+
+
+def stem(scene: Scene, text: str) -> str:
+    """Give a caption without the bound word at its edge: "Price" for "Price (from)"."""
+
+    def is_bound(piece: str) -> bool:
+        words = _lettered(piece)
+        return any(scene.words[name].is_all_of(words) for name in BOUNDS)
+
+    pieces = text.split()
+    worded = [place for place, piece in enumerate(pieces) if _lettered(piece)]
+    if worded and is_bound(pieces[worded[-1]]):
+        pieces = pieces[: worded[-1]]
+    elif worded and is_bound(pieces[worded[0]]):
+        pieces = pieces[worded[0] + 1 :]
+    rest = " ".join(pieces).strip(" ,-–/")
+    return rest if scene.is_telling(rest) and not is_bound(rest) else ""
+
+
+def is_plain(scene: Scene, item: Instance) -> bool:
+    """Tell whether it has no name but one such as "to", "Month" or "Any"."""
+    rest = _lettered(stem(scene, scene.wording(item)))
+    for name in (*DATE_PARTS, *TIME_PARTS, *BOUNDS, "prompt"):
+        rest = scene.words[name].without(rest)
+    if item.caption and item.caption.labels is None:
+        rest = scene.words["unit"].without(rest)  # It is the box before's, in "[ ] km to [ ] km".
+    return not rest
+
+
+def _lettered(text: str) -> Words:
+    return tuple(word for word in words_of(text) if word.isalpha())

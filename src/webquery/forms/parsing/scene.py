@@ -1,0 +1,122 @@
+"""One form's tokens, and what can be told of each from its own markup and its neighbours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate
+from typing import TypeVar, cast
+
+from webquery.forms.parsing.instances import Instance
+from webquery.forms.parsing.tokens import TICK_TYPES, Token
+from webquery.forms.parsing.vocabulary import Vocabulary, Words, words_of, words_of_name
+
+_T = TypeVar("_T")
+_NO_CHOICE = frozenset({"", "0", "-1", "*", "-", "%", "all", "any", "none", "null", "default"})
+_DECORATION = " *:：›»«‹>|•·-–—_=→►▼"
+_FORMAT = re.compile(r"\(?(?:[dmyjtaДМГ]{1,4}[-/. ]){2}[dmyjtaДМГ]{1,4}\)?", re.I)
+_REQUIRED = re.compile(r"[\s,*]*\((?:required|optional)\)|[,*]\s*required\.?$", re.I)
+_COLON = re.compile(r"(?<=\D)[:：](?!//)")
+
+
+def tidy(text: str) -> str:
+    """Take from a caption its colon, what follows that, and marks of being required."""
+    text = _REQUIRED.sub("", " ".join(text[:500].split()))
+    before_colon = _COLON.split(text, maxsplit=1)[0]
+    if before_colon.count("(") == before_colon.count(")") and any(map(str.isalpha, before_colon)):
+        text = before_colon
+    return text.strip(_DECORATION)
+
+
+def is_date_format(text: str) -> bool:
+    return _FORMAT.search(text) is not None
+
+
+class Scene:
+    def __init__(self, tokens: list[Token], words: Vocabulary) -> None:
+        self.tokens = tokens
+        self.words = words
+        self._fields_before = [0, *accumulate(token.is_field for token in tokens)]
+        self._remembered: dict[object, object] = {}
+        self.own_names = cache(self._own_names)
+        self.name_words = cache(_name_words)
+
+    def remember(self, find: Callable[[Scene], _T]) -> _T:
+        """Work something out once for this form."""
+        if find not in self._remembered:
+            self._remembered[find] = find(self)
+        return cast(_T, self._remembered[find])
+
+    def count_fields(self, start: int, end: int) -> int:
+        return self._fields_before[min(end, len(self.tokens))] - self._fields_before[start]
+
+    def between(self, a: Instance, b: Instance) -> list[Token]:
+        return self.tokens[a.last.index + 1 : b.first.index]
+
+    def wording(self, instance: Instance) -> str:
+        """Give what a person reads as its name: a caption, else what its control says itself."""
+        if instance.caption:
+            return tidy(instance.caption.text)
+        if not instance.fields:
+            return instance.first.text
+        if instance.lead.type in TICK_TYPES and (options := instance.named("option")):
+            return tidy(options[0].first.text)
+        return next(iter(self.own_names(instance.lead)), "")
+
+    def options(self, instance: Instance) -> list[str]:
+        if instance.lead.type == "select":
+            return instance.lead.options
+        return [option.first.text for option in instance.named("option")]
+
+    def prompt(self, select: Token) -> str:
+        """Give a list's first option, if that names the list rather than a value of it."""
+        if select.control is None or not select.control.options:
+            return ""
+        first = select.control.options[0]
+        words = words_of(first.text)
+        prompts = (
+            first.value.strip().lower() in _NO_CHOICE
+            or first.disabled
+            or first.text.strip().startswith(("-", "—", "<", "["))
+            or first.text.strip().endswith(("...", "…", ":"))
+            or self.words["prompt"].edges(words)
+        )
+        return tidy(first.text) if prompts and any(map(str.isalpha, first.text)) else ""
+
+    def is_telling(self, text: str) -> bool:
+        """Tell "All makes", which says what is asked, from "Please choose" and "dd/mm/yy"."""
+        rest = self.words["prompt"].without(words_of(text))
+        return any(word.isalpha() for word in rest) and not is_date_format(text)
+
+    def _own_names(self, field: Token) -> list[str]:
+        shown = self.prompt(field) if field.type == "select" else field.attribute("placeholder")
+        names = [
+            field.unseen_label,
+            shown,
+            field.attribute("aria-label"),
+            self._prompt_in_value(field),
+            field.attribute("title"),
+        ]
+        if self.words["example"].edges(words_of(shown)[:2]):
+            names.insert(2, names.pop(1))
+        tidied = [tidy(name) for name in names]
+        return sorted(filter(None, tidied), key=lambda name: not self.is_telling(name))
+
+    def _prompt_in_value(self, field: Token) -> str:
+        """Before placeholders, pages put the prompt into the box, where a last query also is."""
+        control = field.control
+        if control is None or control.type not in ("text", "search", "email"):
+            return ""
+        words = words_of(control.value)
+        if not any(word.isalpha() for word in words):
+            return ""
+        if self.words["search"].occurs_in(self.name_words(field)):
+            asks = self.words["search"].occurs_in(words) or self.words["prompt"].occurs_in(words)
+            return control.value if asks or control.value.endswith(("...", "…")) else ""
+        return control.value
+
+
+def _name_words(field: Token) -> Words:
+    # ASP.NET puts the names of all containers before a control's own.
+    return words_of_name(field.name.rpartition("$")[2])

@@ -1,0 +1,34 @@
+"""Find out what the forms of a page can be asked."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from webquery.forms.controls import html_forms
+from webquery.forms.model import Form
+from webquery.forms.parsing.grammar_file import load_grammar
+from webquery.forms.parsing.merger import merge
+from webquery.forms.parsing.parser import parse
+from webquery.forms.parsing.scene import Scene
+from webquery.forms.parsing.ties import Ties
+from webquery.forms.parsing.tokenizer import tokenize
+
+if TYPE_CHECKING:
+    from webquery.documents.page import Page
+    from webquery.settings import Settings
+
+
+def understand(page: Page, settings: Settings) -> list[Form]:
+    """Give each form in source order, and last the visible fields outside every form, if any."""
+    grammar = load_grammar(settings.grammar)
+    if page.format != "html":
+        return []
+    ties = Ties(page.tree)
+    forms = []
+    for form in html_forms(page):
+        tokens = tokenize(form)
+        if form.element is not None or any(token.is_field for token in tokens):
+            ties.tie(tokens)
+            scene = Scene(tokens, grammar.words)
+            forms.append(merge(scene, parse(scene, grammar), form))
+    return forms
