@@ -17,7 +17,7 @@ _AS_XML = turbohtml.Html(xml=True)
 
 
 def build_tree(page: "Page") -> Document:
-    """The tree of an XML, JSON, JSON Lines or CSV page; SourceError or LimitError if it has none."""
+    """The tree of an XML, JSON, JSON Lines or CSV page; an error if it has none."""
     if page.format == "xml":
         return parse_xml(page)
     as_xml = csv_tree.csv_as_xml if page.format == "csv" else json_tree.json_as_xml

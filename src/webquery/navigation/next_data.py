@@ -1,0 +1,174 @@
+"""The next page of a JSON or XML answer, from the envelope around its records."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from turbohtml import Element
+
+from webquery.documents.json_source import json_values
+from webquery.documents.page import Page
+from webquery.documents.xml_tree import child_elements, local_name
+from webquery.navigation.next_links import Onward
+from webquery.navigation.page_numbers import leads_back, place_of, with_number
+from webquery.navigation.pager_markup import followable
+
+_NEXT = re.compile(r"(?:odata|hydra)?next(?:page|records|results)?(?:url|uri|link|href|path)?")
+_CURSOR = re.compile(
+    r"next(?:page|continuation)?(?:token|cursor|cursormark|marker|key|offset)|after"
+    r"|continuation(?:token)?|continue|resumptiontoken|lastevaluatedkey"
+)
+_HAS_MORE = re.compile(r"has(?:more|next)(?:pages?|results|items)?|more|istruncated")
+_PAGE = re.compile(r"(?:current)?page(?:number|no|num)?")
+_PAGES = re.compile(r"(?:total|num|nb)?pages|pagecount|lastpage")
+_TOTAL = re.compile(r"total(?:count|results|items|records|entries|elements|rows)|numfound")
+_OFFSET = re.compile(r"offset|skip|start(?:at)?")
+_ADDRESS = re.compile(r"https?://|\.{0,2}/(?![^?]*=$)|[^\s?]*\?|[\w./-]+\.(?:json|xml)$")
+_LINK_LISTS = ("links", "link")
+_ENVELOPE_DEPTH = 4
+# What differs between two answers that hold the same records.
+_INCIDENTAL = re.compile(
+    r"(?:odata|hydra)?(?:next|prev|self|first|last|current|page|total|query|request).{0,14}"
+    r"|links?|meta|paging|pagination|offset|start|skip|cursor|url|took|timestamp|generated(?:at)?"
+)
+
+
+def data_onward(page: Page) -> Onward:
+    envelope = list(_envelope(page))
+    flags = [value for key, value in envelope if _HAS_MORE.fullmatch(key)]
+    flags = [flag in (True, "true") for flag in flags if flag in (True, False, "true", "false")]
+    nexts = [(key, value) for key, value in envelope if _NEXT.fullmatch(key)]
+    addresses = [value for _, value in nexts if isinstance(value, str) and _ADDRESS.match(value)]
+    if flags and not any(flags):
+        return Onward()
+    for address in addresses:
+        if (url := followable(address, page)) and not leads_back(page.url, url):
+            return Onward(url)
+    if addresses:
+        return Onward()
+    if (counted := _by_counting(page, envelope, any(flags))) is not None:
+        return counted
+    asked_with = {value for _, value in place_of(page.url).query}
+    for key, value in nexts + [pair for pair in envelope if _CURSOR.fullmatch(pair[0])]:
+        if value and value != "0" and str(value) not in asked_with:
+            return Onward(sign=f"it gives a cursor ({key}) and no address for the next page")
+    if flags:
+        return Onward(sign="it says that there is more, and gives no address for the next page")
+    total, size = _whole(envelope, _TOTAL), _size(envelope)
+    paged = nexts or "link" in page.headers or any(_CURSOR.fullmatch(key) for key, _ in envelope)
+    if total and size and total > size and not paged and not asked_with - {str(size)}:
+        return Onward(sign=f"it holds {size:,} of {total:,} records, and no address for the rest")
+    return Onward()
+
+
+def _by_counting(page: Page, envelope: list[tuple[str, Any]], more: bool) -> Onward | None:
+    """Go on by page number or offset, where the address shows which parameter takes it."""
+    here, size = place_of(page.url), _size(envelope)
+    current, pages = _whole(envelope, _PAGE), _whole(envelope, _PAGES)
+    total = _whole(envelope, _TOTAL) or _whole(envelope, re.compile("total"))
+    offset, stated = _whole(envelope, _OFFSET), _whole(envelope, _NEXT)
+    if here.number is not None and here.parameter and not here.counts_rows:
+        if current not in (None, here.number):
+            return None
+        if stated == here.number + 1 or (size and (more or here.number < (pages or 0))):
+            return Onward(with_number(page.url, here.number + 1))
+        return Onward() if pages is not None else None
+    if here.number is not None and here.parameter:
+        if offset not in (None, here.number):
+            return None
+        if size and (more or here.number + size < (total or 0)):
+            return Onward(with_number(page.url, here.number + size))
+        return Onward() if total is not None else None
+    if current is not None and pages is not None and max(current, 1) < pages:
+        sign = f"it is page {current} of {pages}, and gives no address for the next"
+        return Onward(sign=f"{sign} (start from an address that has the page parameter)")
+    if offset is not None and size and offset + size < (total or 0):
+        sign = f"it holds {size:,} of {total:,} records, and gives no address for the rest"
+        return Onward(sign=f"{sign} (start from an address that has the offset parameter)")
+    return None
+
+
+def _whole(envelope: list[tuple[str, Any]], name: re.Pattern[str]) -> int | None:
+    values = (str(value) for key, value in envelope if name.fullmatch(key))
+    return next((int(value) for value in values if re.fullmatch("[0-9]{1,12}", value)), None)
+
+
+def _size(envelope: list[tuple[str, Any]]) -> int:
+    """The number of records, if one list is plainly theirs."""
+    lists = [v for key, v in envelope if isinstance(v, list) and v and key not in _LINK_LISTS]
+    records = [each for each in lists if isinstance(each[0], dict | list)] or lists
+    return len(records[0]) if len(records) == 1 else 0
+
+
+def _envelope(page: Page) -> Iterator[tuple[str, Any]]:
+    """Each key outside the records, in lower case without punctuation, with its value."""
+    if page.format == "json":
+        return _json_envelope(next(json_values(page)), _ENVELOPE_DEPTH)
+    root = page.tree.root
+    return iter(()) if root is None else _xml_envelope(root, _ENVELOPE_DEPTH)
+
+
+def _simple(key: str) -> str:
+    return re.sub("[^a-z]", "", key.lower())
+
+
+def _json_envelope(value: Any, depth: int) -> Iterator[tuple[str, Any]]:
+    if not isinstance(value, dict) or not depth:
+        return
+    members = [(_simple(key), member) for key, member in value.items()]
+    for key, member in members:
+        if key in _LINK_LISTS and isinstance(member, list):
+            for link in member:
+                if isinstance(link, dict) and link.get("rel", link.get("relation")) == "next":
+                    yield "next", _address_in(link)
+        else:
+            yield key, _address_in(member) if _NEXT.fullmatch(key) else member
+    for _, member in members:
+        yield from _json_envelope(member, depth - 1)
+
+
+def _address_in(link: Any) -> Any:
+    if isinstance(link, list) and len(link) == 1:
+        link = link[0]
+    if not isinstance(link, dict):
+        return link
+    found = (link[key] for key in ("href", "url", "uri", "link", "@id", "$ref") if key in link)
+    address = next(found, link)
+    # HAL may end an address with a template of optional parameters.
+    return re.sub(r"\{[?&][^{}]*\}$", "", address) if isinstance(address, str) else address
+
+
+def _xml_envelope(element: Element, depth: int) -> Iterator[tuple[str, Any]]:
+    children = child_elements(element)
+    times = Counter(child.tag for child in children)
+    for child in children:
+        key = _simple(local_name(child.tag))
+        if key == "link":
+            if "next" in (child.attr("rel") or "").split():
+                yield "next", _as_address(child.attr("href") or "")
+        elif times[child.tag] == 1 and key not in ("entry", "item", "record"):
+            if not child_elements(child):
+                yield key, child.attr("href") or child.text.strip()
+            elif depth > 1:
+                yield from _xml_envelope(child, depth - 1)
+
+
+def _as_address(reference: str) -> str:
+    """A reference that is known to be an address, in a form that cannot be taken for a cursor."""
+    return reference if not reference or _ADDRESS.match(reference) else f"./{reference}"
+
+
+def json_records(page: Page) -> tuple[Any, bool]:
+    """A JSON answer without its paging and timing, and whether anything in it is a record."""
+    value = next(json_values(page))
+    if not isinstance(value, dict):
+        return value, bool(value)
+    kept = {
+        key: member
+        for key, member in value.items()
+        if not _INCIDENTAL.fullmatch(_simple(key))
+        or (isinstance(member, dict | list) and not re.search("link|meta|pagi", key.lower()))
+    }
+    lists = [member for _, member in _json_envelope(kept, _ENVELOPE_DEPTH) if type(member) is list]
+    return (kept, any(lists)) if lists else (value, True)

@@ -1,0 +1,184 @@
+"""The next page of an HTML listing, from its links' relations, wording, markup and addresses."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from webquery.documents.page import Page
+from webquery.navigation import pager_markup as markup
+from webquery.navigation.next_words import Wording, wording
+from webquery.navigation.numbered_pagers import numbered_pager
+from webquery.navigation.page_numbers import leads_back, place_of
+from webquery.urls import same_server
+
+_CONTROLS = "a, area, button, input[type=submit], input[type=button], [hx-get], span.disabled"
+_NAMED_NEXT = re.compile(r"\bnext(?:page|link|btn|postslink)?\b(?! js)|\bpagenext\b|\bolder\b")
+_NAMED_ELSEWHERE = re.compile(r"\b(?:last|first|prev|previous|end)\b(?! child)")
+_ICON = re.compile(r"\b(?:chevron|angle|arrow|caret)s? (?:double )?right\b")
+_LOAD_MORE = re.compile(r"\W*(?:load more\b.{0,20}|(?:show )?more results\W*)", re.IGNORECASE)
+_STRENGTH = {
+    Wording.NEXT: 4,
+    Wording.ARROW: 3,
+    Wording.TITLED: 2,
+    Wording.DOUBLE_ARROW: 1,
+    Wording.MORE: 0,
+}
+
+
+class Onward(NamedTuple):
+    """Where a listing goes on; or, with no address, the sign that it does."""
+
+    url: str | None = None
+    sign: str | None = None
+
+
+class _Candidate(NamedTuple):
+    """The fields are in their order of weight."""
+
+    advances: bool
+    in_pager: bool
+    own_path: bool
+    strength: int
+    url: str
+
+
+def html_onward(page: Page) -> Onward:
+    related = [
+        url
+        for link in page.tree.select("link[rel~=next i], a[rel~=next i], area[rel~=next i]")
+        if not markup.is_off(link) and not markup.in_widget(link)
+        if (url := markup.target(link, page)) and not leads_back(page.url, url)
+    ]
+    if advancing := [url for url in related if _advances(page.url, url)]:
+        return Onward(advancing[0])
+    pager = numbered_pager(page)
+    if pager and pager.next_url and (not related or _advances(page.url, pager.next_url)):
+        # A number is surer than a word or arrow, which may jump to the next ten or to the end.
+        return Onward(pager.next_url)
+    if related:
+        return Onward(related[0])
+    controls = list(_onward_controls(page))
+    candidates = [found for pair in controls if (found := _candidate(*pair, page))]
+    if pager is not None or _listing_ends_here(controls, page):
+        # Beside a real pager, a link to some other thing's "next" is none of this listing's.
+        candidates = [
+            found
+            for found in candidates
+            if (found.advances or (pager is not None and pager.has_more and found.in_pager))
+            and found.strength != _STRENGTH[Wording.DOUBLE_ARROW]
+        ] or [found for found in candidates if _is_one_on(page.url, found.url)]
+    if candidates:
+        return Onward(max(candidates, key=lambda found: found[:-1]).url)
+    if pager and pager.has_more:
+        return Onward(sign="its pager shows later pages, and has no link to the next one")
+    return Onward(sign=_scripted_sign(controls, page))
+
+
+def _onward_controls(page: Page) -> Iterator[tuple[Element, Wording]]:
+    for control in page.tree.select(_CONTROLS):
+        said = _said(control)
+        if said is not None and said is not Wording.ELSEWHERE and not markup.in_widget(control):
+            yield control, said
+
+
+def _said(control: Element) -> Wording | None:
+    text = " ".join(control.stripped_strings)
+    labels = [text, control.attr("aria-label"), control.attr("title"), control.attr("value")]
+    labels += [image.attr("alt") for image in control.iter_elements(("img", "area"), True)]
+    wordings = [wording(label) for label in labels if label]
+    for decisive in (Wording.NEXT, Wording.TITLED, Wording.ELSEWHERE):
+        if decisive in wordings:
+            return decisive
+    shown = next(filter(None, wordings), None)
+    parent = control.parent
+    wrapped = isinstance(parent, Element) and len(parent) <= 3 and parent.text == control.text
+    named = markup.names(control)
+    if isinstance(parent, Element) and (wrapped or parent.tag == "li"):
+        named += " " + markup.names(parent)
+    if _NAMED_NEXT.search(named):
+        return Wording.NEXT if len(text) <= 20 and shown is not Wording.MORE else Wording.TITLED
+    if shown is not Wording.MORE and _NAMED_ELSEWHERE.search(named):
+        # A list's `last` class is on whatever stands last, and that may be a plain next arrow.
+        return shown if shown is Wording.ARROW else None
+    if shown is None and not text:
+        icons = " ".join(
+            f"{markup.names(icon)} {re.sub('[^a-z]', ' ', (icon.attr('src') or '')[-40:])}"
+            for icon in control.iter_elements()
+        )
+        if _NAMED_NEXT.search(icons) or _ICON.search(icons):
+            return Wording.DOUBLE_ARROW if re.search("double|angles", icons) else Wording.ARROW
+    return shown
+
+
+def _candidate(control: Element, said: Wording, page: Page) -> _Candidate | None:
+    url = markup.target(control, page)
+    if not url or markup.is_off(control) or leads_back(page.url, url):
+        return None
+    here, there = place_of(page.url), place_of(url)
+    advances, in_pager = _advances(page.url, url), markup.in_pager(control)
+    own_path = here.path == there.path
+    if not same_server(page.url, url) and not in_pager:
+        return None
+    if own_path and not advances and (there.number or 0) < (here.number or 0) and there.number:
+        return None
+    if said is Wording.MORE and not (advances or (own_path and _has_cursor(url))):
+        return None
+    if said in (Wording.ARROW, Wording.DOUBLE_ARROW) and not (
+        in_pager or own_path or there.number is not None or _counts_up(page.url, url)
+    ):
+        return None
+    return _Candidate(advances, in_pager, own_path, _STRENGTH[said], url)
+
+
+def _advances(url: str, target: str) -> bool:
+    """Whether `target` names a later page of the same listing."""
+    here, there = place_of(url), place_of(target)
+    return here.same_listing(there) and (there.number or 0) > (here.number or 0)
+
+
+def _is_one_on(url: str, target: str) -> bool:
+    return _advances(url, target) and place_of(target).number == (place_of(url).number or 1) + 1
+
+
+def _counts_up(url: str, target: str) -> bool:
+    """Whether the addresses differ only in a number, as `/comic/7` and `/comic/8` do."""
+    return re.sub(r"[-_/]?\d+|/$", "", url) == re.sub(r"[-_/]?\d+|/$", "", target)
+
+
+def _has_cursor(url: str) -> bool:
+    names = " ".join(name for name, _ in place_of(url).query)
+    return bool(re.search("cursor|after|before|next|token|max_id|continu", names, re.IGNORECASE))
+
+
+def _listing_ends_here(controls: list[tuple[Element, Wording]], page: Page) -> bool:
+    """Whether this page has a number, or a pager whose next control is switched off."""
+    here = place_of(page.url)
+    numbered = here.number is not None and any(
+        (url := markup.target(link, page))
+        and (there := place_of(url)).same_listing(here)
+        and (there.number or 0) < here.number
+        and wording(link.text) is Wording.ELSEWHERE
+        for link in page.tree.select("a[href]")
+    )
+    if numbered and not any(markup.in_pager(control) for control, _ in controls):
+        return not any(
+            place_of(markup.target(control, page) or "").path == here.path
+            for control, _ in controls
+        )
+    return any(
+        said is not Wording.MORE and markup.is_off(control) and markup.in_pager(control)
+        for control, said in controls
+    )
+
+
+def _scripted_sign(controls: list[tuple[Element, Wording]], page: Page) -> str | None:
+    for control, said in controls:
+        if markup.is_off(control) or markup.target(control, page):
+            continue
+        label = " ".join((control.text or control.attr("value") or "").split())
+        paging = said is not Wording.MORE and markup.in_pager(control)
+        if markup.is_scripted(control) and (paging or _LOAD_MORE.fullmatch(label)):
+            return f"its {label[:40] or 'next'!r} control has no address, only a script or a form"
+    return None

@@ -1,0 +1,122 @@
+"""Rows of page numbers, such as `1 2 [3] 4 … 9`, and the page after the current one."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Element, Text
+
+from webquery.documents.page import Page
+from webquery.navigation import pager_markup as markup
+from webquery.navigation.page_numbers import page_key, place_of
+
+_PAGE = r"(?:(?:go to )?pages?|seiten?|p[aá]ginas?|страниц[аы]|第)"
+_NUMBER = re.compile(
+    rf"(?:{_PAGE}|\W){{0,12}}(\d{{1,3}}(?:[,.]\d{{3}})+|\d{{1,7}})(?: ?[-–] ?(\d{{1,7}}))?"
+    r"(?:\W|页|current){0,12}",
+    re.IGNORECASE,
+)
+_BETWEEN = re.compile(rf"(?:\W|{_PAGE}|current|you.re on|you are on)*", re.IGNORECASE)
+
+
+class _Entry(NamedTuple):
+    number: int
+    following: int
+    """The number that the next entry shows: 21 after `11-20`."""
+    holder: Element
+    control: Element | None
+    url: str | None
+
+
+class Pager(NamedTuple):
+    next_url: str | None
+    has_more: bool
+
+
+def numbered_pager(page: Page) -> Pager | None:
+    """The pager of the page's own listing, if it has one whose current page can be told."""
+    here = place_of(page.url)
+    found: list[tuple[bool, Pager]] = []
+    for run in _runs(page):
+        places = [place_of(entry.url) for entry in run if entry.url]
+        own = any(place.number is not None and place.path == here.path for place in places)
+        if markup.in_widget(run[0].holder):
+            continue
+        if not (own or markup.in_pager(run[-1].holder) or _counts_pages(run, page)):
+            continue
+        following = _following(run, page)
+        if following is not None:
+            ahead = [e for e in run if e.number >= following and (e.url or _is_scripted(e))]
+            url = ahead[0].url if ahead and ahead[0].number == following else None
+            found.append((own, Pager(url, bool(ahead))))
+    return max(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _is_scripted(entry: _Entry) -> bool:
+    return entry.control is not None and markup.is_scripted(entry.control)
+
+
+def _runs(page: Page) -> Iterator[list[_Entry]]:
+    """Rising numbers with only punctuation between them, of which some can be clicked."""
+    run: list[_Entry] = []
+    for entry in _entries(page):
+        if run and (
+            entry is None
+            or entry.number <= run[-1].number
+            or entry.holder.closest("tr, ul, ol, nav") != run[-1].holder.closest("tr, ul, ol, nav")
+        ):
+            if any(member.control is not None for member in run):
+                yield run
+            run = []
+        if entry is not None:
+            run.append(entry)
+
+
+def _entries(page: Page) -> Iterator[_Entry | None]:
+    """Each text that is a number, and None for other words and at the end."""
+    for node in page.tree.descendants:
+        if type(node) is not Text or not (text := node.data.strip()):
+            continue
+        holder = node.parent
+        number = _NUMBER.fullmatch(text) if len(text) < 40 else None
+        if number and isinstance(holder, Element):
+            first = int(re.sub(r"\D", "", number[1]))
+            control = holder.closest("a, button")
+            url = None if control is None else markup.target(control, page)
+            yield _Entry(first, int(number[2] or first) + 1, holder, control, url)
+        elif len(text) >= 40 or not _BETWEEN.fullmatch(text):
+            yield None
+    yield None
+
+
+def _counts_pages(run: list[_Entry], page: Page) -> bool:
+    """Whether a run with no known mark still reads as a pager: from 1, with one number unlinked."""
+    plain = [e for e in run if e.url is None or page_key(e.url) == page_key(page.url)]
+    shapes = {re.sub(r"\d+", "", entry.url or "") for entry in run[1:] if entry not in plain[:1]}
+    return len(run) > 1 and run[0].number == 1 and len(plain) == 1 and len(shapes) <= 1
+
+
+def _following(run: list[_Entry], page: Page) -> int | None:
+    """The number that the page after this one shows."""
+    key, here = page_key(page.url), place_of(page.url)
+    linked = [(entry, place_of(entry.url)) for entry in run if entry.url]
+    numbers = {entry.number for entry in run}
+    unlinked = [entry for entry in run if not entry.url and not _is_scripted(entry)]
+    for current in (
+        [entry for entry in run if markup.is_current(entry.holder)],
+        [entry for entry in run if entry.url and page_key(entry.url) == key],
+        [entry for entry in unlinked if entry.following in numbers][-1:] or unlinked[-1:],
+    ):
+        if len(current) == 1:
+            return current[0].following
+    # Every number is a link, or the current one is left out: the address must tell.
+    own = [(e, p) for e, p in linked if p.number is not None and p.same_listing(here)]
+    if not own:
+        return None
+    if here.number is None:
+        return run[0].following if run[0].number == 1 else 2
+    if not here.counts_rows:
+        entry, place = own[0]
+        return here.number + 1 + entry.number - (place.number or 0)
+    later = [entry.number for entry, place in own if (place.number or 0) > here.number]
+    return later[0] if later else run[-1].following

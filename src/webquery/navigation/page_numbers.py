@@ -1,0 +1,104 @@
+"""What an address says about its place in a listing."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote_plus, urlencode, urlsplit
+
+_PAGE_WORD = "page|paged|pg|p|seite|pagina|strona|strana|sayfa|sida|side|sivu|halaman|trang|oldal"
+_PAGE_PARAMETER = re.compile(
+    rf"_?(?:{_PAGE_WORD}|pn|pagen_\d+|page\[number\]|(?:cur|current)page"
+    r"|page[-_.]?(?:no|nr|num|number|index|idx)|(?!.*(?:per|max|size)[-_.]page).+[-_.\[]page\]?)",
+    re.IGNORECASE,
+)
+_OFFSET_PARAMETER = re.compile(
+    r"[_$]?(?:offset|skip|from|start|start[-_]?(?:index|row|at|record)|limitstart|b_start:int"
+    r"|page\[offset\]|resultoffset)",
+    re.IGNORECASE,
+)
+_PAGE_IN_PATH = re.compile(
+    rf"(?:[-_/](?:{_PAGE_WORD})[-_/:=]?|/index[-_]?)([0-9]{{1,9}})(?=/?$|(?:/index)?\.[a-z]+$)",
+    re.IGNORECASE,
+)
+_PATH_ENDING = re.compile(r"(?:/index)?(?:\.html?|\.php)?/?$")
+_NUMBER = re.compile("[0-9]{1,9}")
+
+
+class Place(NamedTuple):
+    """An address taken apart. `number` is None where it names no page and no offset."""
+
+    path: str
+    """With the server, and without a page number or an ending such as `/index.html`."""
+    query: tuple[tuple[str, str], ...]
+    """Sorted, without the page number."""
+    number: int | None
+    counts_rows: bool
+    parameter: str | None
+
+    @property
+    def may_be_first(self) -> bool:
+        return (self.number or 0) <= (0 if self.counts_rows else 1)
+
+    def same_listing(self, other: "Place") -> bool:
+        """Whether both have one path, and agree on each parameter that both have."""
+        theirs = dict(other.query)
+        return self.path == other.path and all(
+            theirs.get(name, value) == value for name, value in dict(self.query).items()
+        )
+
+
+@lru_cache(maxsize=1024)
+def place_of(url: str) -> Place:
+    parts = urlsplit(url)
+    path, query = parts.path, parse_qsl(parts.query, keep_blank_values=True, errors="replace")
+    number, counts_rows, parameter = None, False, None
+    for pattern in (_PAGE_PARAMETER, _OFFSET_PARAMETER):
+        named = [
+            pair for pair in query if pattern.fullmatch(pair[0]) and _NUMBER.fullmatch(pair[1])
+        ]
+        if named:
+            # `p` often names a product or a post, so it yields to a longer name.
+            parameter, digits = max(named, key=lambda pair: len(pair[0]) > 1)
+            number, counts_rows = int(digits), pattern is _OFFSET_PARAMETER
+            query.remove((parameter, digits))
+            break
+    else:
+        if found := _PAGE_IN_PATH.search(path):
+            path, number = path[: found.start()] + path[found.end() :], int(found[1])
+    path = parts.netloc + _PATH_ENDING.sub("", path, count=1)
+    return Place(path, tuple(sorted(query)), number, counts_rows, parameter)
+
+
+def page_key(url: str) -> str:
+    """Equal for addresses that are surely one page of a listing.
+
+    The order of parameters, the fragment, `offset=0` and `page=0` make no difference. `page=1`
+    does: Drupal and Spring count from 0, so only the content can tell whether it is the first.
+    """
+    parts = urlsplit(url)
+    place = place_of(url)
+    query = parse_qsl(parts.query, keep_blank_values=True, errors="surrogateescape")
+    kept = [pair for pair in query if place.number != 0 or pair[0] != place.parameter]
+    ordered = urlencode(sorted(kept, key=lambda pair: pair[0]), errors="surrogateescape")
+    return f"{parts.netloc}{parts.path}?{ordered}"
+
+
+def leads_back(url: str, target: str) -> bool:
+    """Whether `target` is this page again, or the start of its listing."""
+    if page_key(url) == page_key(target):
+        return True
+    here, there = place_of(url), place_of(target)
+    if here.number is None or not here.same_listing(there):
+        return False
+    if there.number is None:
+        # A parameter that is new may be a cursor, which takes over from the numbers.
+        return set(there.query) <= set(here.query)
+    return there.may_be_first and there.number < here.number and here.parameter == there.parameter
+
+
+def with_number(url: str, number: int) -> str:
+    """`url`, whose query holds a page number or offset, with another one."""
+    parts, name = urlsplit(url), place_of(url).parameter
+    pairs = [pair.partition("=") for pair in parts.query.split("&")]
+    query = [f"{k}={number}" if unquote_plus(k) == name else k + eq + v for k, eq, v in pairs]
+    return parts._replace(query="&".join(query), fragment="").geturl()

@@ -1,0 +1,91 @@
+"""What the markup around a control says: a pager, a carousel, switched off, the current page."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element
+
+from webquery.documents.page import Page
+from webquery.urls import without_fragment
+
+ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next-url", "hx-get")
+
+_PAGER = re.compile(r"pagina|pager|paging|page ?(?:nav|num|link|list)|\bpages\b|seiten|nav links")
+_WIDGET = re.compile(
+    r"carousel|slider|slideshow|swiper|slick|splide|glide|\bowl\b|lightbox|calendar|datepicker"
+    r"|breadcrumb|wizard"
+)
+_OFF = re.compile(r"disabled|inactive|unavailable")
+_CURRENT = re.compile(r"\b(?:current|active|selected|this page|cur)\b")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_\s]+")
+
+
+def names(element: Element) -> str:
+    """The words of an element's class, id and label, in lower case."""
+    # Tailwind's `disabled:opacity-50` tells how it would look, and not what it is.
+    classes = [name for name in (element.attr("class") or "").split() if ":" not in name]
+    label = element.attr("aria-label") if element.tag in ("nav", "ul", "div", "section") else None
+    marks = [*classes, element.attr("id"), label, element.attr("aria-roledescription")]
+    return _WORD_BREAK.sub(" ", " ".join(filter(None, marks))).lower()
+
+
+def _around(element: Element, levels: int) -> list[Element]:
+    outer = islice(element.ancestors, levels)
+    return [element, *(e for e in outer if type(e) is Element and e.tag not in ("body", "html"))]
+
+
+def in_pager(element: Element) -> bool:
+    return any(_PAGER.search(names(outer)) for outer in _around(element, 4))
+
+
+def in_widget(element: Element) -> bool:
+    """Whether it moves a carousel, a calendar or the like, and not the page's listing."""
+    return any(_WIDGET.search(names(outer)) for outer in _around(element, 3))
+
+
+def is_off(element: Element) -> bool:
+    return any(
+        outer.attr("disabled") is not None
+        or outer.attr("aria-disabled") == "true"
+        or _OFF.search(names(outer))
+        for outer in _around(element, 1)
+    )
+
+
+def is_current(element: Element) -> bool:
+    label = element.text.strip()
+    return any(
+        outer.attr("aria-current") not in (None, "false") or _CURRENT.search(names(outer))
+        for outer in _around(element, 2)
+        if outer == element or (len(outer) <= 5 and _digits(outer.text) == _digits(label))
+    )
+
+
+def _digits(text: str) -> list[str]:
+    return re.findall(r"\d+", text)
+
+
+def target(control: Element, page: Page) -> str | None:
+    """The address that a control leads to; None where it stays here or needs a script."""
+    for name in ADDRESS_ATTRIBUTES:
+        raw = (control.attr(name) or "").strip()
+        if raw and not raw.startswith("#") and (url := followable(raw, page)):
+            return url
+    return None
+
+
+def followable(raw: str, page: Page) -> str | None:
+    url = page.resolve(raw)
+    schemes = ("http:", "https:", "file:") if page.url.startswith("file:") else ("http:", "https:")
+    return without_fragment(url) if url and url.startswith(schemes) else None
+
+
+def is_scripted(control: Element) -> bool:
+    """Whether a control with no address does something all the same."""
+    href = (control.attr("href") or "").strip().lower()
+    return (
+        control.tag in ("button", "input")
+        or (href.startswith("javascript:") and "(" in href and "void" not in href)
+        or control.attr("onclick") not in (None, "return false", "return false;")
+        or control.attr("data-page") is not None
+    )

@@ -1,0 +1,101 @@
+"""The built-in `[next]` step: where a listing goes on, and when a page is one seen before."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote, urlsplit
+
+from turbohtml import Element, Text
+
+from webquery.documents.page import Page
+from webquery.errors import Error
+from webquery.navigation.next_data import data_onward, json_records
+from webquery.navigation.next_links import Onward, html_onward
+from webquery.navigation.page_numbers import leads_back, page_key, place_of
+from webquery.navigation.pager_markup import followable, target
+from webquery.report.facts import Gap
+
+__all__ = ["fingerprint", "next_url", "page_key", "unfollowed"]
+
+# RFC 8288, section 3.
+_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
+_LINK_PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;\s]*))')
+
+
+def next_url(page: Page) -> str | None:
+    """The address of the listing's next page, which is never this page or the listing's start."""
+    return _onward(page).url
+
+
+def unfollowed(page: Page) -> Gap | None:
+    """A gap, where the page shows that its listing goes on and `next_url` has no address."""
+    sign = _onward(page).sign
+    return Gap("truncated", page.url, f"[next] stops here, but {sign}") if sign else None
+
+
+def fingerprint(page: Page) -> bytes:
+    """Equal for the same content under another address.
+
+    It leaves out what follows the address or the moment: pager links, tokens, timings.
+    """
+    try:
+        parts = list(_content(page))
+    except Error:
+        parts = []
+    content = "\0".join(parts).encode(errors="replace") if parts else page.body
+    return hashlib.blake2b(content, digest_size=16).digest()
+
+
+def _onward(page: Page) -> Onward:
+    for raw in _next_in_header(page.headers.get("link", "")):
+        if (url := followable(raw, page)) and not leads_back(page.url, url):
+            return Onward(url)
+    try:
+        if page.format == "html":
+            return html_onward(page)
+        return data_onward(page) if page.format in ("json", "xml") else Onward()
+    except Error as error:
+        return Onward(sign=f"the page cannot be read, so more may follow: {error.cause}")
+
+
+def _next_in_header(header: str) -> Iterator[str]:
+    for address, rest in _LINK.findall(header):
+        parameters = {name.lower(): a or b for name, a, b in _LINK_PARAMETER.findall(rest)}
+        # Sentry sends a next link with every page, and says beside it whether it has results.
+        if "next" in parameters.get("rel", "").lower().split() and (
+            parameters.get("results") != "false"
+        ):
+            yield address
+
+
+def _content(page: Page) -> Iterator[str]:
+    if page.format == "json":
+        records, any_record = json_records(page)
+        yield repr(records)
+        if not any_record:
+            # Under a filter, several pages in a row may be empty; their cursors differ.
+            yield repr(place_of(next_url(page) or "").query)
+    elif page.format == "html":
+        for node in page.tree.descendants:
+            if type(node) is Text:
+                yield " ".join(node.data.split())
+            elif type(node) is Element and node.tag != "link":
+                yield from _content_attributes(node, page)
+    elif page.format == "xml":
+        entries = page.tree.xpath("//*[local-name() = 'entry' or local-name() = 'item']")
+        if isinstance(entries, list):
+            yield from (entry.html for entry in entries if isinstance(entry, Element))
+
+
+def _content_attributes(element: Element, page: Page) -> Iterator[str]:
+    if element.tag == "a" and (url := target(element, page)):
+        own_path = urlsplit(page.url).path
+        returns_here = f"={own_path}" in unquote(urlsplit(url).query)
+        if place_of(url).path != place_of(page.url).path and not returns_here:
+            yield url
+    elif element.tag == "img":
+        yield element.attr("src") or ""
+    elif element.tag == "input" and element.attr("type") != "hidden":
+        yield element.attr("value") or ""
+    if element.tag not in ("a", "html", "body", "script", "form"):
+        yield from (element.attr(name) or "" for name in element.attrs if name.startswith("data-"))
