@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from turbohtml import Element
 
 from webquery.documents.names import attribute, element_name, original, original_text, tag_end
-from webquery.documents.xml_tree import child_elements
+from webquery.documents.xml_tree import child_elements, data_elements
 from webquery.errors import SourceError
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def _column_type(rows: Sequence[Sequence[str]], index: int) -> str:
 def is_csv_root(root: Element) -> bool:
     """Whether this root is mapped CSV, with or without its round-trip attributes."""
     first = next((child for child in root if isinstance(child, Element)), None)
-    return root.tag == "csv" and (first is None or first.tag in ("h", "r"))
+    return root.tag == "csv" and (first is None or first.tag in ("h", "r", "dataQuality"))
 
 
 def csv_value(element: Element, root: Element) -> object:
@@ -72,7 +72,7 @@ def csv_value(element: Element, root: Element) -> object:
         return {key: field for key, field in named if field is not None}
 
     if element == root:
-        return [value(record) for record in child_elements(root) if record.tag != "h"]
+        return [value(record) for record in data_elements(root) if record.tag != "h"]
     return value(element) if element.parent == root else original_text(element)
 
 
@@ -83,7 +83,7 @@ def csv_lines(root: Element) -> Iterator[str]:
     newline = "\r\n" if root.attr("newline") == "crlf" else "\n"
     needs_quotes = re.compile(f"[\r\n]|{re.escape(separator)}|{re.escape(quote)}").search
     names = [label.tag for label in _header(root)]
-    for record in child_elements(root):
+    for record in data_elements(root):
         fields = [field or "" for field in _fields(record, names)]
         written = [
             f"{quote}{field.replace(quote, quote * 2)}{quote}"

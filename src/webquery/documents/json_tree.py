@@ -19,7 +19,7 @@ from webquery.documents.names import (
     original_text,
     tag_end,
 )
-from webquery.documents.xml_tree import child_elements, root_of
+from webquery.documents.xml_tree import child_elements, data_elements, root_of
 from webquery.errors import SourceError
 
 if TYPE_CHECKING:
@@ -154,8 +154,8 @@ def _restored(element: Element) -> str:
         return literal or "null"
     if kind not in (None, "array"):
         raise _unmappable(element, f"has the unknown type {kind!r}")
-    children = child_elements(element)
-    if not children and element.text.strip():
+    children = data_elements(element)
+    if not children and not child_elements(element) and element.text.strip():
         raise _unmappable(element, "holds text and has no type")
     if element.attr("object") is not None:
         return "{" + ", ".join(_members(children)) + "}"

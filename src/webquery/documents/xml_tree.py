@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Scripts often print blank lines before the declaration. They are kept, for the line numbers.
 _DECLARATION = re.compile(r"\A(\s*)<\?xml\s[^>\n]*\?>")
 _CDATA = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<!\[CDATA\[(.*?)(\]\]>|\Z)", re.DOTALL)
-_DOCTYPE = re.compile(r"(?>\s+|<!--.*?-->|<\?.*?\?>)*+<!DOCTYPE", re.DOTALL)
+DOCTYPE = re.compile(r"(?>\s+|<!--.*?-->|<\?.*?\?>)*+<!DOCTYPE", re.DOTALL)
 _BARE_AMPERSAND = "an & that begins no reference (write &amp;)"
 _CAUSES = {
     "xml-undefined-entity": "an entity that nothing declares",
@@ -33,8 +33,8 @@ _CAUSES = {
 
 def parse_xml(page: "Page") -> Document:
     """The tree of an XML page, with its own entities expanded and CDATA as plain text."""
-    text = _DECLARATION.sub(r"\1", page.source, count=1)
-    if _DOCTYPE.match(text):
+    text = without_declaration(page.source)
+    if DOCTYPE.match(text):
         from webquery.documents.xml_entities import expand_entities
 
         text = expand_entities(text, page)
@@ -50,6 +50,11 @@ def parse_xml(page: "Page") -> Document:
     if _deeper_than(tree, page.options.max_nesting):
         raise too_deep(page)
     return tree
+
+
+def without_declaration(text: str) -> str:
+    """Decoded XML without its `<?xml ...?>`, whose encoding no longer holds."""
+    return _DECLARATION.sub(r"\1", text, count=1)
 
 
 def not_xml(page: "Page", cause: str, text: str, line: int, column: int) -> SourceError:
@@ -95,3 +100,19 @@ def root_of(element: Element) -> Element:
 def local_name(name: str) -> str:
     """A tag or attribute name without its prefix."""
     return name.rpartition(":")[2]
+
+
+def is_annotation(element: Element) -> bool:
+    """Whether this is the `dataQuality` element that `webquery completeness --annotate` writes."""
+    return (
+        element.tag == "dataQuality"
+        and isinstance(element.parent, Element)
+        and isinstance(element.parent.parent, Document)
+        and element.attr("object") is None
+        and any(child.tag == "completeness" for child in child_elements(element))
+    )
+
+
+def data_elements(node: Node) -> list[Element]:
+    """The child elements but for an annotation."""
+    return [child for child in node if type(child) is Element and not is_annotation(child)]

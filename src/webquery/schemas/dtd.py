@@ -1,0 +1,109 @@
+"""A DTD, as a file of declarations or inside a document's DOCTYPE, to element types."""
+
+import re
+from collections import defaultdict
+from itertools import accumulate
+from typing import Any, NoReturn
+from xml.parsers import expat
+
+from webquery.documents.xml_tree import DOCTYPE, local_name, without_declaration
+from webquery.errors import UsageError
+from webquery.schemas.content_model import Child, ElementType, Group, children_in
+from webquery.schemas.grammar import Grammar
+
+_OCCURRENCES = {
+    expat.model.XML_CQUANT_NONE: (1, 1),
+    expat.model.XML_CQUANT_OPT: (0, 1),
+    expat.model.XML_CQUANT_REP: (0, None),
+    expat.model.XML_CQUANT_PLUS: (1, None),
+}
+_DEEPEST = 128
+
+
+class _EndOfDoctypeError(Exception):
+    """The declarations are read, and the rest of the document is of no interest."""
+
+
+def read_dtd(text: str) -> Grammar:
+    reader = _Reader(without_declaration(text))
+    if not reader.declared:
+        raise UsageError("the DTD declares no element", remedy="add <!ELEMENT> declarations")
+    return Grammar(reader.declared)
+
+
+def own_dtd(document: str) -> Grammar | None:
+    """The DTD that a document holds in itself, if all of it is there."""
+    doctype = DOCTYPE.match(document)
+    if doctype and re.compile(r"\s+[^\s\[>]+\s*\[").match(document, doctype.end()):
+        try:
+            return read_dtd(document)
+        except UsageError:
+            return None
+    return None
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        self.declared: dict[str, ElementType] = {}
+        self._types: defaultdict[str, ElementType] = defaultdict(ElementType)
+        self._parser = parser = expat.ParserCreate()
+        parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
+        parser.ElementDeclHandler = self._element
+        parser.AttlistDeclHandler = self._attribute
+        parser.EntityDeclHandler = lambda name, is_parameter, value, *_: _check_depth(value or "")
+        parser.ExternalEntityRefHandler = lambda context, base, address, public: _outside(address)
+        parser.SkippedEntityHandler = lambda name, is_parameter: _outside(f"%{name};")
+        parser.EndDoctypeDeclHandler = self._end
+        # Parameter entities and conditional sections are allowed only in a DTD that is a file.
+        reading = parser if DOCTYPE.match(text) else parser.ExternalEntityParserCreate(None)
+        _check_depth(text.partition("]>")[0] if reading is parser else text)
+        try:
+            reading.Parse(text, True)
+        except _EndOfDoctypeError:
+            return
+        except expat.ExpatError as error:
+            raise UsageError(
+                f"the DTD is not valid: line {error.lineno}: {expat.ErrorString(error.code)}",
+                remedy="correct that declaration",
+            ) from None
+
+    def _end(self) -> NoReturn:
+        raise _EndOfDoctypeError
+
+    def _element(self, name: str, model: Any) -> None:
+        kind = self.declared[local_name(name)] = self._types[local_name(name)]
+        kind.is_leaf = model[0] == expat.model.XML_CTYPE_MIXED
+        if model[3] and not kind.is_leaf:
+            kind.content = Group(False, (_particle(model),), 1, 1)
+            kind.children = {c.name: self._types[c.name] for c in children_in(kind.content)}
+
+    def _attribute(
+        self, element: str, name: str, form: str, default: str | None, required: bool
+    ) -> None:
+        if name.partition(":")[0] != "xmlns":
+            needed = bool(required) and default is None
+            self._types[local_name(element)].attributes.setdefault(local_name(name), needed)
+
+
+def _particle(model: Any) -> Child | Group:
+    kind, quantifier, name, members = model
+    least, most = _OCCURRENCES[quantifier]
+    if kind == expat.model.XML_CTYPE_NAME:
+        return Child(local_name(name), least, most)
+    return Group(kind == expat.model.XML_CTYPE_CHOICE, tuple(map(_particle, members)), least, most)
+
+
+def _check_depth(text: str) -> None:
+    # Python converts a content model by recursion in C, which nothing stops.
+    steps = (1 if bracket == "(" else -1 for bracket in re.findall("[()]", text))
+    if max(accumulate(steps, lambda depth, step: max(0, depth + step)), default=0) > _DEEPEST:
+        raise UsageError(
+            f"the DTD nests its brackets more than {_DEEPEST} deep", remedy="flatten the model"
+        )
+
+
+def _outside(reference: str | None) -> NoReturn:
+    raise UsageError(
+        f"the DTD refers to {reference}, which is not in it; nothing outside a schema is read",
+        remedy="put those declarations into the DTD itself",
+    )

@@ -1,0 +1,167 @@
+"""The text of a JSON Schema, and which of its parts apply to a value."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote, urljoin
+
+import jsonschema
+
+from webquery.errors import UsageError
+
+Rule = dict[str, Any]
+
+ABSENT: Any = object()
+"""In place of a value that is not there."""
+
+_DRAFTS = (jsonschema.Draft202012Validator, jsonschema.Draft7Validator, jsonschema.Draft4Validator)
+_DATA_KEYWORDS = ("const", "enum", "default", "examples")
+_TYPE_NAMES = {dict: "object", list: "array", type(None): "null"}
+
+
+class Rules:
+    def __init__(self, text: str) -> None:
+        self.root = _checked(text)
+        self._by_id: dict[str, Rule] = {"": self.root}
+        self._targets: dict[int, Any] = {}
+        for base, rule in list(self._parts(self.root, "")):
+            if isinstance(rule.get("$ref"), str):
+                self._targets[id(rule)] = self._resolve(base, rule["$ref"])
+
+    def applying(self, rules: list[Any], value: Any) -> list[Rule]:
+        """The rules and all that they bring in for this value: references, `allOf`, one branch."""
+        found: dict[int, Rule] = {}
+        self._gather(rules, value, found)
+        return list(found.values())
+
+    def _gather(self, rules: list[Any], value: Any, found: dict[int, Rule]) -> None:
+        for rule in rules:
+            if not isinstance(rule, dict) or id(rule) in found:
+                continue
+            found[id(rule)] = rule
+            self._gather([self._targets.get(id(rule)), *rule.get("allOf", ())], value, found)
+            for keyword in ("anyOf", "oneOf"):
+                if keyword in rule:
+                    best = min(rule[keyword], key=lambda branch: self._misfit(branch, value))
+                    self._gather([best], value, found)
+            if "if" in rule and (holds := _holds(rule["if"], value)) is not None:
+                self._gather([rule.get("then" if holds else "else")], value, found)
+
+    def _misfit(self, branch: Any, value: Any) -> tuple[bool, int, int, int]:
+        """How badly a branch fits. Validity will not do: a value with a gap fits none."""
+        rules = list(self._unconditional(branch, set()))
+        kind = _TYPE_NAMES.get(type(value))
+        types = {name for rule in rules for name in types_of(rule)}
+        if value is ABSENT or value is None:
+            return types == {"null"}, 0, 0, 0
+        if kind is None:
+            return bool(types) and types <= {"object", "array", "null"}, 0, 0, 0
+        members = value if isinstance(value, dict) else {}
+        declared = [pair for rule in rules for pair in rule.get("properties", {}).items()]
+        return (
+            bool(types) and kind not in types,
+            sum(key in members and _holds(part, members[key]) is False for key, part in declared),
+            -len({key for key, _ in declared if key in members}),
+            len({key for rule in rules for key in rule.get("required", ()) if key not in members}),
+        )
+
+    def _unconditional(self, rule: Any, seen: set[int]) -> Iterator[Rule]:
+        if isinstance(rule, dict) and id(rule) not in seen:
+            seen.add(id(rule))
+            yield rule
+            for part in (self._targets.get(id(rule)), *rule.get("allOf", ())):
+                yield from self._unconditional(part, seen)
+
+    def _parts(self, part: Any, base: str) -> Iterator[tuple[str, Rule]]:
+        if isinstance(part, list):
+            for member in part:
+                yield from self._parts(member, base)
+        elif isinstance(part, dict):
+            if isinstance(name := part.get("$id", part.get("id")), str):
+                self._by_id[_joined(base, name).removesuffix("#")] = part
+                base = _joined(base, name).partition("#")[0]
+            if isinstance(anchor := part.get("$anchor"), str):
+                self._by_id[f"{base}#{anchor}"] = part
+            yield base, part
+            for keyword, member in part.items():
+                if keyword in ("properties", "$defs", "definitions") and isinstance(member, dict):
+                    yield from self._parts(list(member.values()), base)
+                elif keyword not in _DATA_KEYWORDS:
+                    yield from self._parts(member, base)
+
+    def _resolve(self, base: str, reference: str) -> Any:
+        address, _, pointer = _joined(base, reference).partition("#")
+        if address not in self._by_id:
+            raise UsageError(
+                f"the JSON Schema refers to {reference}, and nothing outside a schema is read",
+                remedy='copy that schema under "$defs", and refer to it as "#/$defs/NAME"',
+            )
+        try:
+            if pointer and not pointer.startswith("/"):
+                return self._by_id[f"{address}#{pointer}"]
+            target: Any = self._by_id[address]
+            for step in unquote(pointer).split("/")[1:]:
+                key = step.replace("~1", "/").replace("~0", "~")
+                target = target[int(key) if isinstance(target, list) else key]
+        except (LookupError, TypeError, ValueError):
+            raise UsageError(
+                f"the JSON Schema has nothing at {reference}", remedy='correct the "$ref"'
+            ) from None
+        # The check of the whole does not look under unknown keywords, such as `components`.
+        return _valid(target) if isinstance(target, dict) else target
+
+
+def types_of(rule: Rule) -> list[str]:
+    stated = rule.get("type")
+    if stated is not None:
+        return [stated] if isinstance(stated, str) else list(stated)
+    if "properties" in rule or "required" in rule:
+        return ["object"]
+    return ["array"] if "items" in rule or "prefixItems" in rule else []
+
+
+def _joined(base: str, reference: str) -> str:
+    try:
+        return base + reference if reference.startswith("#") else urljoin(base, reference)
+    except ValueError:
+        return reference
+
+
+def _holds(rule: Any, value: Any) -> bool | None:
+    """Judge `const`, `enum` and `required`, which tell kinds of record apart; None for others."""
+    if not isinstance(rule, dict):
+        return bool(rule)
+    members = value if isinstance(value, dict) else {}
+    verdicts: list[bool | None] = []
+    for keyword, argument in rule.items():
+        if keyword in ("const", "enum"):
+            verdicts.append(value in (argument if keyword == "enum" else [argument]))
+        elif keyword == "required":
+            verdicts.append(all(key in members for key in argument))
+        elif keyword == "properties":
+            verdicts += [_holds(argument[key], members[key]) for key in argument if key in members]
+        elif keyword not in ("type", "title", "description"):
+            verdicts.append(None)
+    return False if False in verdicts else None if None in verdicts else True
+
+
+def _checked(text: str) -> Rule:
+    try:
+        return _valid(json.loads(text))
+    except ValueError as error:
+        raise UsageError(f"the JSON Schema is not JSON: {error}", remedy="correct it") from None
+
+
+def _valid(rule: Rule) -> Rule:
+    faults = []
+    for draft in _DRAFTS:
+        try:
+            draft.check_schema(rule)
+        except jsonschema.SchemaError as fault:
+            faults.append(fault)
+        else:
+            return rule
+    raise UsageError(
+        f"the JSON Schema is not valid at {faults[0].json_path}: {faults[0].message:.200}",
+        remedy="correct it; drafts 4 to 2020-12 are understood",
+    )
