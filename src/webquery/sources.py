@@ -28,11 +28,13 @@ def load(
     else:
         outcome = _fetch(urls.start_url(source, allow_files=allow_files), settings, ledger)
         if isinstance(outcome, Failure):
-            raise failure_error(outcome, ledger)
+            raise outcome.error(ledger.secrets)
         page = page_of(outcome, options)
         for gap in outcome.gaps:
             ledger.add(gap)
     ledger.documents += 1
+    if page.format != "binary":
+        _ = page.tree if page.format == "html" else page.source  # Gaps show in reading.
     for gap in page.gaps:
         ledger.add(gap)
     return page
@@ -49,13 +51,6 @@ def page_of(response: Response, options: ReadOptions = _DETECT_ALL) -> Page:
 
 def with_limits(options: ReadOptions, settings: Settings) -> ReadOptions:
     return replace(options, max_bytes=settings.max_bytes, max_nesting=settings.max_nesting)
-
-
-def failure_error(failure: Failure, ledger: Ledger) -> SourceError:
-    return SourceError(
-        ledger.secrets.mask(f"{failure.request.url} cannot be had: {failure.detail}"),
-        remedy=failure.remedy or "check the address, and that it opens in a browser",
-    )
 
 
 def _fetch(url: str, settings: Settings, ledger: Ledger) -> Outcome:

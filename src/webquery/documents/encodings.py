@@ -20,21 +20,21 @@ _WESTERN_DOMAIN = "uk"
 
 def stated_encoding(content: bytes, chosen: str | None, charset: str | None) -> str | None:
     """Give what a byte order mark says, else the user, else the Content-Type header."""
-    if chosen and not _is_label(chosen):
+    if chosen and not is_label(chosen) and not _is_codec(chosen):
         raise UsageError(
-            f"{chosen!r} is no encoding that browsers know",
+            f"{chosen!r} is no known encoding",
             remedy="name one such as utf-8, utf-16le, windows-1252 or shift_jis",
         )
     for mark, encoding in _MARKS.items():
         if content.startswith(mark):
             return encoding
-    return chosen or (charset if charset and _is_label(charset) else None)
+    return chosen or (charset if charset and is_label(charset) else None)
 
 
 def xml_encoding(content: bytes) -> str | None:
     """Give the encoding in an `<?xml` prologue."""
     declared = _XML_DECLARATION.match(content, 0, 1024)
-    return declared[1].decode() if declared and _is_label(declared[1].decode()) else None
+    return declared[1].decode() if declared and is_label(declared[1].decode()) else None
 
 
 def detected_encoding(content: bytes, url: str) -> str:
@@ -50,10 +50,26 @@ def detected_encoding(content: bytes, url: str) -> str:
 
 
 def decode(content: bytes, encoding: str) -> str:
-    return content.decode(f"whatwg-{encoding}").removeprefix("\ufeff")
+    """A user may name one of Python's codecs that browsers lack, such as cp850."""
+    codec = f"whatwg-{encoding}" if is_label(encoding) else encoding
+    return content.decode(codec, "replace").removeprefix("\ufeff")
 
 
-def _is_label(label: str) -> bool:
+def is_misread(content: bytes, source: str) -> bool:
+    """Tell whether bytes did not fit the encoding, or are UTF-16 without its mark."""
+    is_lossy = "\ufffd" in source and "\ufffd".encode() not in content
+    return is_lossy or source.count("\0", 0, 100) > len(source[:100]) // 3
+
+
+def _is_codec(name: str) -> bool:
+    try:
+        b"a".decode(name, "replace")
+    except (LookupError, ValueError):
+        return False
+    return True
+
+
+def is_label(label: str) -> bool:
     try:
         codecs.lookup(f"whatwg-{label}")
     except (LookupError, ValueError):

@@ -44,7 +44,8 @@ _EXTENSIONS: dict[Format, str] = {
 }
 _BY_EXTENSION = {name: kind for kind, names in _EXTENSIONS.items() for name in names.split()}
 _BINARY_TYPE = re.compile(r"(?:image|audio|video|font)/|application/(?:pdf|zip|postscript)$")
-_BINARY_CONTENT = re.compile(r"\A(?:%PDF-|PK\x03\x04|GIF8[79]a)|[\x00-\x06]")
+_BINARY_SIGNATURES = ("%PDF-", "PK\x03\x04")
+_BINARY_CHARACTER = re.compile(r"[\x00-\x06]")
 _SPREADSHEET_TYPE = "application/vnd.ms-excel"
 _PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.S)
 _HTML_ROOT = re.compile(r"<(?:!doctype\s+)?html[\s>]", re.I)
@@ -60,7 +61,7 @@ _JSON_OPENING = re.compile(
     r'|(?:\[\s*)++(?:\]\s*(?:[,\]]|\Z)|(?:"|(?:-?\d[\d.eE+-]*|true|false|null)\s*(?:,|\]\s*(?:[,\]\[]|\Z))))'
 )
 _QUOTED = re.compile(r'"[^"]*"')
-_SECOND_VALUE = re.compile(rb"[\]}][ \t\r]*\n\s*[\[{]")
+_LINE_BEFORE_VALUE = re.compile(r"\s*+([\[{][^\r\n]*+)\s++[\[{]")
 
 
 @lru_cache(maxsize=256)
@@ -98,28 +99,26 @@ def detect_format(media_type: str, extension: str, opening: str) -> Format:
     if typed == "html":
         return _sent_as_html(named, opening)
     claimed = typed or named
-    if claimed is None and (_BINARY_TYPE.match(media_type) or _BINARY_CONTENT.search(opening)):
-        return "binary"
     if claimed is None:
-        return _sniff(opening, media_type)
+        return "binary" if _BINARY_TYPE.match(media_type) else _sniff(opening, media_type)
     if claimed == "html":
         return "html"
-    if opening.startswith(("%PDF-", "PK\x03\x04")):
+    if opening.startswith(_BINARY_SIGNATURES):
         return "binary"
     if claimed != "text" and _HTML_ROOT.match(_after_prologue(opening)):
         return "html"
-    if claimed == "json" and named in ("jsonl", "csv") and not _JSON_OPENING.match(opening):
+    if claimed == "json" and named == "jsonl":
         return named
     return claimed
 
 
-def holds_json_lines(content: bytes) -> bool:
+def holds_json_lines(source: str) -> bool:
     """Tell whether the first line is a whole JSON object or array, and another one follows."""
-    first = content.find(b"\n")
-    if first < 0 or not _SECOND_VALUE.search(content, max(first - 80, 0), first + 80):
+    first = _LINE_BEFORE_VALUE.match(source)
+    if first is None:
         return False
     try:
-        json.loads(content[:first].decode("utf-8-sig", "replace"))
+        json.loads(first[1], parse_int=str)
     except (ValueError, RecursionError):
         return False
     return True
@@ -136,9 +135,15 @@ def _sent_as_html(named: Format | None, opening: str) -> Format:
     markup = _after_prologue(opening)
     if _FEED_ROOT.match(markup):
         return "xml"
-    if named == "xml" and opening.startswith("<?xml") and not _HTML_ROOT.match(markup):
+    is_html = _HTML_ROOT.match(markup) or _HTML_OPENING.match(markup)
+    if (
+        named != "html"
+        and opening.startswith("<?xml")
+        and _XML_OPENING.match(markup)
+        and not is_html
+    ):
         return "xml"
-    if opening.startswith(("%PDF-", "PK\x03\x04")):
+    if opening.startswith(_BINARY_SIGNATURES):
         return "binary"
     return "csv" if named == "csv" and not opening.startswith("<") else "html"
 
@@ -153,6 +158,8 @@ def _sniff(opening: str, media_type: str) -> Format:
         return "text" if media_type.startswith("text/") else "html"
     if declares_xml or (_XML_OPENING.match(markup) and ("</" in markup or "/>" in markup)):
         return "xml"
+    if opening.startswith(_BINARY_SIGNATURES) or _BINARY_CHARACTER.search(opening):
+        return "binary"
     if media_type == _SPREADSHEET_TYPE:  # What Windows calls a .csv file.
         return "csv"
     is_generic = media_type == "text/plain" or not media_type.startswith("text/")

@@ -6,7 +6,7 @@ import re
 import turbohtml
 from turbohtml import Document, Element, Node
 
-from webquery.documents.encodings import decode, detected_encoding, xml_encoding
+from webquery.documents.encodings import decode, detected_encoding, is_label, xml_encoding
 
 MAX_DEPTH = 512
 """Where the parser, like Chromium's, stops nesting: deeper elements become siblings."""
@@ -23,6 +23,8 @@ _XML_ONLY_SYNTAX = re.compile(
 
 def parse_html(content: bytes, stated: str | None, url: str) -> tuple[Document, str]:
     """Give the tree and the encoding that it was read in."""
+    if stated and not is_label(stated):
+        return _parse(decode(content, stated), None), stated
     if stated is None and not _META_CHARSET.search(content, 0, 1024):
         stated = xml_encoding(content)
     tree = _parse(content, stated)
@@ -32,9 +34,9 @@ def parse_html(content: bytes, stated: str | None, url: str) -> tuple[Document, 
     return tree, tree.encoding or "UTF-8"
 
 
-def parse_xhtml(content: bytes, encoding: str) -> Document:
+def parse_xhtml(source: str) -> Document:
     """Read XML's `<script/>` and CDATA as XML means them, and the rest as HTML."""
-    return _parse(_XML_ONLY_SYNTAX.sub(_as_html, decode(content, encoding)), None)
+    return _parse(_XML_ONLY_SYNTAX.sub(_as_html, source), None)
 
 
 def reaches_max_depth(tree: Document) -> bool:

@@ -46,10 +46,10 @@ def main_content(page: Page) -> Element:
     mains = [m for m in body.select(f":is({_MAIN}):not(:is({_MAIN}) *)") if m.text.strip()]
     content = mains[0] if len(mains) == 1 else body
     content.remove(_NAVIGATION).remove(f"button:not(:is({_IN_HEADING}) *)")
-    _drop_unless_content(content.select(_NAMED_NAVIGATION))
+    _drop_lesser(content.select(_NAMED_NAVIGATION), content)
     if content == body:
         _drop_site_frame(body)
-    for link in content.select("a[href*='#']"):
+    for link in content.select("a[href*='#']:not(pre *)"):
         if _PERMALINK_TEXT.fullmatch(link.text) and link.find("img") is None:
             link.extract()
     return content
@@ -61,13 +61,19 @@ def _drop_site_frame(body: Element) -> None:
     titles = body.find_all("h1", limit=2)
     if len(titles) == 1 and (holder := titles[0].closest(_SITE_FRAME)) in frame and holder:
         holder.insert_before(titles[0])
-    _drop_unless_content(frame + body.select(_NAMED_FRAME), keep="pre")
+    _drop_lesser(frame + body.select(_NAMED_FRAME), body)
 
 
-def _drop_unless_content(parts: list[Element], keep: str = "h1, pre") -> None:
+def _drop_lesser(parts: list[Element], content: Element) -> None:
+    """Spare a part that has code or nearly all of the prose: its name misleads."""
+    most = 0.8 * _prose_length(content) if parts else 0
     for part in parts:
-        if part.select_one(keep) is None:
+        if part.find("pre") is None and _prose_length(part) <= most:
             part.extract()
+
+
+def _prose_length(element: Element) -> int:
+    return len("".join(copy.copy(element).remove("a[href]").text.split()))
 
 
 def _fragment_of(heading: Element) -> str | None:

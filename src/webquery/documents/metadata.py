@@ -9,7 +9,6 @@ from turbohtml import Element
 
 from webquery.documents.html_tree import live_elements
 from webquery.documents.page import Page
-from webquery.report.facts import Gap
 
 _WRAPPING = re.compile(
     r"\A[\s/*]*(?:<!--|<!\[CDATA\[)(?:\s*\*/)?|(?://|/\*)? ?(?:-->|\]\]>)[\s/*]*\Z"
@@ -62,7 +61,7 @@ def _json_ld(page: Page) -> list[Any]:
             )
         except (ValueError, RecursionError) as error:
             detail = f"the JSON-LD on line {script.source_line} cannot be read: {error}"
-            page.gaps.append(Gap("bad-value", page.url, detail))
+            page.note("bad-value", detail)
             continue
         for thing in value if isinstance(value, list) else [value]:
             graph = thing.get("@graph") if isinstance(thing, dict) else None

@@ -22,7 +22,7 @@ from webquery.documents.html_tree import (
 from webquery.documents.options import Format, ReadOptions
 from webquery.documents.text import collapse_spaces, visible_text
 from webquery.errors import LimitError, SourceError
-from webquery.report.facts import Gap
+from webquery.report.facts import Gap, GapKind
 
 _GZIP = b"\x1f\x8b\x08"
 # A folder's links are resolved as if it were served here, so `/` and `..` end at its root.
@@ -47,13 +47,20 @@ class Page:
         self.body = body
         self.headers = headers
         self.options = options
+        self._gaps: dict[Gap, None] = {}
         self.root = root if root and url.startswith(root) else None
         self.media_type, self._charset = formats.parse_content_type(headers.get("content-type", ""))
 
     @cached_property
     def content(self) -> bytes:
         """The body, unpacked if it is a gzip file."""
-        return self._unpacked(self.options.max_bytes) if self.body.startswith(_GZIP) else self.body
+        limit = self.options.max_bytes
+        content = self._first_bytes(limit + 1) if self.body.startswith(_GZIP) else self.body
+        if content is not self.body and len(content) > limit:
+            raise LimitError(
+                f"{self.url} unpacks to more than {limit:,} bytes", remedy="raise --max-bytes"
+            )
+        return content
 
     @cached_property
     def format(self) -> Format:
@@ -62,9 +69,9 @@ class Page:
         extension = formats.extension(self.url, self.headers.get("content-disposition"))
         if extension in ("tar", "tgz"):
             return "binary"
-        opening = encodings.decode(self.content[: formats.OPENING], self._stated or "UTF-8")
+        opening = encodings.decode(self._opening, self._stated or "UTF-8")
         found = formats.detect_format(self.media_type, extension, opening)
-        if found == "json" and formats.holds_json_lines(self.content):
+        if found == "json" and formats.holds_json_lines(self._source_of_data):
             return "jsonl"
         return found
 
@@ -75,7 +82,12 @@ class Page:
 
     @cached_property
     def source(self) -> str:
-        return encodings.decode(self.content, self.encoding)
+        if self.format == "html":
+            return encodings.decode(self.content, self.encoding)
+        if self.format != "binary" and encodings.is_misread(self.content, self._source_of_data):
+            detail = f"it is not all {self.encoding}, and characters were lost; give its --encoding"
+            self.note("bad-value", detail)
+        return self._source_of_data
 
     @cached_property
     def tree(self) -> Document:
@@ -128,16 +140,26 @@ class Page:
             return None
         return visible_text(self.tree) if self.format in ("html", "xml") else self.source
 
-    @cached_property
+    @property
     def gaps(self) -> list[Gap]:
-        if self.format == "html" and reaches_max_depth(self.tree):
-            detail = f"elements nested deeper than {MAX_DEPTH} were read as siblings"
-            return [Gap("truncated", self.url, detail)]
-        return []
+        """What went amiss in as much of the page as has been read."""
+        return list(self._gaps)
+
+    def note(self, kind: GapKind, detail: str) -> None:
+        self._gaps[Gap(kind, self.url, detail)] = None
+
+    @cached_property
+    def _opening(self) -> bytes:
+        is_packed = self.body.startswith(_GZIP)
+        return self._first_bytes(formats.OPENING) if is_packed else self.body[: formats.OPENING]
+
+    @cached_property
+    def _source_of_data(self) -> str:
+        return encodings.decode(self.content, self._encoding_of_data)
 
     @cached_property
     def _stated(self) -> str | None:
-        return encodings.stated_encoding(self.content, self.options.encoding, self._charset)
+        return encodings.stated_encoding(self._opening, self.options.encoding, self._charset)
 
     @cached_property
     def _encoding_of_data(self) -> str:
@@ -150,8 +172,12 @@ class Page:
     @cached_property
     def _html(self) -> tuple[Document, str]:
         if self.media_type.endswith("xml") or self.url.endswith((".xhtml", ".xht")):
-            return parse_xhtml(self.content, self._encoding_of_data), self._encoding_of_data
-        return parse_html(self.content, self._stated, self.url)
+            tree, encoding = parse_xhtml(self._source_of_data), self._encoding_of_data
+        else:
+            tree, encoding = parse_html(self.content, self._stated, self.url)
+        if reaches_max_depth(tree):
+            self.note("truncated", f"elements nested deeper than {MAX_DEPTH} were read as siblings")
+        return tree, encoding
 
     @cached_property
     def _base(self) -> str:
@@ -170,15 +196,15 @@ class Page:
             return self.root + url[len(_FOLDER_SITE) :]
         return url
 
-    def _unpacked(self, limit: int) -> bytes:
+    def _first_bytes(self, count: int) -> bytes:
+        content = io.BytesIO()
         try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(self.body)).read(limit + 1)
+            with gzip.GzipFile(fileobj=io.BytesIO(self.body)) as packed:
+                # In pieces, as `read` first sets aside as much memory as it is asked for.
+                while piece := packed.read(min(count - content.tell(), 1 << 20)):
+                    content.write(piece)
         except (OSError, EOFError, zlib.error) as error:
             raise SourceError(
                 f"{self.url} is a damaged gzip file: {error}", remedy="get a whole copy of it"
             ) from error
-        if len(content) > limit:
-            raise LimitError(
-                f"{self.url} unpacks to more than {limit:,} bytes", remedy="raise --max-bytes"
-            )
-        return content
+        return content.getvalue()

@@ -8,7 +8,8 @@ from turbohtml import Document, Element, Node, Text
 UNSEEN = (
     "head, title, script, style, template:not([shadowrootmode]), noscript, noembed, iframe,"
     "datalist, rp, desc, metadata, dialog:not([open]), [hidden]:not([hidden=until-found i]),"
-    '[style*="display:none" i], [style*="display: none" i]'
+    # A body that is hidden waits for a script to show it.
+    '[style*="display:none" i]:not(body), [style*="display: none" i]:not(body)'
 )
 """A selector for what a browser does not show, as far as the page tells without style sheets."""
 
