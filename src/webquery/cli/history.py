@@ -43,7 +43,7 @@ class SafeHistory(History):
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             descriptor = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-            with open(descriptor, "a", encoding="utf-8", errors="replace") as file:
+            with os.fdopen(descriptor, "a", encoding="utf-8", errors="replace") as file:
                 lines = ">" + entry.replace("\n", "\n+") + "\n"
                 file.write(lines if file.tell() else _FIRST_LINE + lines)
 

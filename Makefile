@@ -1,0 +1,39 @@
+# Each target makes what it needs, on a machine with only Python 3.11+, pip and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test lint reference
+
+demo: $(VENV)/has-webquery
+	@$(BIN)/webquery demo
+	@echo "The command is $(BIN)/webquery; '. $(BIN)/activate' puts it on your PATH."
+
+test: $(VENV)/has-tools
+	@bash .ci/system-packages
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: $(VENV)/has-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Writes the commands' --help into docs/command-line.md.
+reference: $(VENV)/has-webquery
+	$(BIN)/python tests/docs/reference.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "webquery needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-webquery: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing webquery into $(VENV) ..."
+	@$(INSTALL) -e .
+	@touch $@
+
+$(VENV)/has-tools: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing webquery and what its tests need into $(VENV) ..."
+	@$(INSTALL) -e '.[dev,browser,cluster]'
+	@touch $@ $(VENV)/has-webquery
