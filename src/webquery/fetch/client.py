@@ -120,6 +120,8 @@ class Client:
     def _conclude(self, ask: Ask, result: Answer | Fault) -> None:
         job = self._active.pop(ask)
         host = self._schedule.host(job.origin)
+        if job.reads_robots and isinstance(result, Fault) and result.kind == "absent":
+            result = Answer(404, {}, b"", cached=True)  # Whoever made the archive did not ask.
         asked = not (isinstance(result, Answer) and result.cached)
         self._schedule.release(job, asked=asked)
         self._ledger.requests += asked

@@ -84,6 +84,10 @@ class Fetcher:
                     return self._outcomes.pop(position)
             looked_at = len(self._outcomes)
 
+    def spend(self, request: Request) -> Failure | None:
+        """Count toward --max-pages a step that sends no request, such as a click in a browser."""
+        return None if self._budget.spend(object()) else self._budget.failure(request)
+
     def new_session(self, parent: int) -> int:
         """Start a session with a copy of its parent's cookies."""
         return self._client.sessions.branch(parent)

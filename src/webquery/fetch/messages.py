@@ -40,7 +40,7 @@ class Response:
     url: str
     status: int
     headers: dict[str, str]
-    """Names in lower case; repeated ones joined by a comma."""
+    """Names in lower case; repeated ones joined by a comma, but Set-Cookie by a line break."""
     body: bytes | None
     """Decoded from its content coding. None where `Request.whole` let it go unread."""
     root: str | None = None

@@ -1,5 +1,8 @@
 """Puts together the transports that the settings ask for."""
 
+from pathlib import Path
+
+from webquery.errors import UsageError
 from webquery.fetch.network import Network
 from webquery.fetch.transport import Transport
 from webquery.report.ledger import Ledger
@@ -7,4 +10,26 @@ from webquery.settings import Settings
 
 
 def open_transport(settings: Settings, ledger: Ledger) -> Transport:
-    return Network(settings)
+    record, replay = settings.record, settings.replay
+    if record and replay and Path(record).resolve() == Path(replay).resolve():
+        raise UsageError("--record and --replay name the same file", remedy="give only one of them")
+    transport: Transport
+    if replay:
+        from webquery.fetch.replay import Replay
+
+        transport = Replay(replay, ledger)
+    else:
+        transport = Network(settings)
+    try:
+        if settings.cache and not replay:
+            from webquery.fetch.cache import Cache
+
+            transport = Cache(transport, settings.cache, settings, ledger)
+        if record:
+            from webquery.fetch.recording import Recording
+
+            transport = Recording(transport, record, ledger.secrets)
+    except BaseException:
+        transport.close()
+        raise
+    return transport

@@ -8,7 +8,8 @@ from typing import Any
 import pycurl
 
 from webquery.fetch.bodies import SMALL, holds_text, too_large
-from webquery.fetch.transport import Answer, Ask, Fault, joined_headers
+from webquery.fetch.fields import parse_count
+from webquery.fetch.transport import Answer, Ask, Fault, parse_head
 from webquery.settings import Settings
 from webquery.urls import host_and_port, server
 
@@ -43,6 +44,8 @@ class Transfer:
         handle.setopt(pycurl.CONNECTTIMEOUT, _A_DAY)  # The network keeps the time itself.
         handle.setopt(pycurl.HEADERFUNCTION, self._lines.append)
         handle.setopt(pycurl.WRITEFUNCTION, self._write)
+        handle.setopt(pycurl.DEBUGFUNCTION, self._overhear)
+        handle.setopt(pycurl.VERBOSE, True)
         if settings.proxy is not None:
             handle.setopt(pycurl.PROXY, settings.proxy)
             handle.setopt(pycurl.NOPROXY, "")
@@ -56,7 +59,7 @@ class Transfer:
         self._size = 0
         self._next_look = 0
         self._verdict: Answer | Fault | None = None
-        self._refused = False
+        self._refused = self._overran = False
         self.handle.setopt(pycurl.URL, ask.url)
         if self._share is not ask.session.share:
             self.leave_session()
@@ -89,6 +92,9 @@ class Transfer:
         # libcurl silently sends a request again when a reused connection closes on it.
         handle.setopt(pycurl.FRESH_CONNECT, not safe)
         fields = {name.lower(): (name, value) for name, value in ask.headers + ask.credentials}
+        # As an option, it joins the session's cookies in one header.
+        cookie = fields.pop("cookie", ("", ""))[1]
+        handle.setopt(pycurl.COOKIE, cookie.encode() if cookie and cookie.isprintable() else None)
         lines = [f"{name}: {value}" if value else f"{name};" for name, value in fields.values()]
         encoded = [line.encode(errors="replace") for line in lines if line.isprintable()]
         handle.setopt(pycurl.HTTPHEADER, [*encoded, b"Expect:"])
@@ -116,12 +122,16 @@ class Transfer:
                 return _STOP
         return None
 
+    def _overhear(self, kind: int, text: bytes) -> None:
+        # Only its log tells that libcurl cut a body off at a Content-Length that was too small.
+        if kind == pycurl.INFOTYPE_TEXT and text.startswith(b"Excess found"):
+            self._overran = True
+
     def _look(self) -> Answer | Fault | None:
         """Decide whether to read on: at the first bytes, past SMALL, and past the limit."""
         ask = self.ask
-        head = self._head = self._head or self._read_head()
-        declared = head.headers.get("content-length", "")
-        size = max(self._size, int(declared[:20]) if declared.isdecimal() else 0)
+        head = self._head = self._head or parse_head(b"".join(self._lines))
+        size = max(self._size, parse_count(head.headers.get("content-length")) or 0)
         small = min(SMALL, ask.max_bytes)
         if size > small and not self._is_wanted(head):
             return head
@@ -140,22 +150,15 @@ class Transfer:
             head.headers.get("content-encoding", ""),
         )
 
-    def _read_head(self) -> Answer:
-        # A proxy's answer and any 1xx come first.
-        text = b"".join(self._lines).decode("latin-1").replace("\r", "")
-        block = text[text.rfind("\n\nHTTP/") + 1 :].lstrip("\n").partition("\n\n")[0]
-        status_line, *lines = block.split("\n")
-        fields = [line.partition(":") for line in lines]
-        headers = joined_headers([(name, value.strip(" \t")) for name, _, value in fields if name])
-        status = status_line.partition(" ")[2].lstrip()[:3]
-        return Answer(int(status) if status.isdecimal() else 0, headers, None)
-
     def end(self, code: int = pycurl.E_OK, message: str = "") -> Answer | Fault:
         """Give what came of the exchange, which ended with this libcurl error code."""
         result = self._verdict
         if result is None and code == pycurl.E_OK:
-            result = self._head or self._read_head()
+            result = self._head or parse_head(b"".join(self._lines))
             result.body = b"".join(self._chunks)
+            if self._overran and result.status == 200 and self.ask.method != "HEAD":
+                detail = f"the server sent more than its Content-Length of {self._size:,} bytes"
+                result = Fault("truncated", detail, sent=True)
         elif result is None:
             result = self._fault(code, message)
         self.forget()

@@ -1,7 +1,6 @@
 """Where bytes come from: single exchanges, with no policy. The network is one transport; the
 cache and the archives are others."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -27,6 +26,12 @@ class Ask:
     wanted: Literal["any", "success", "text"]
     """Which bodies must be read: all, those of 2xx answers, or those of them that hold text."""
 
+    def is_served_by(self, stored: "Answer") -> bool:
+        """Tell whether an answer to an earlier ask has as much as this one wants."""
+        if stored.body is not None or self.wanted == "text":
+            return True
+        return self.wanted == "success" and not 200 <= stored.status < 300
+
 
 @dataclass(slots=True)
 class Answer:
@@ -42,8 +47,8 @@ class Answer:
 class Fault:
     """An exchange that gave no whole answer."""
 
-    kind: Literal["unreachable", "refused", "failed", "truncated", "limit"]
-    """`unreachable`: nobody is there. `refused`: the address guard said no."""
+    kind: Literal["unreachable", "refused", "absent", "failed", "truncated", "limit"]
+    """`unreachable`: nobody is there. `refused`: the guard said no. `absent`: from the archive."""
     detail: str
     remedy: str | None = None
     passing: bool = False
@@ -66,15 +71,22 @@ class Transport(Protocol):
         """Abandon what is under way."""
 
 
-def joined_headers(fields: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Give header fields as an Answer holds them."""
+def parse_head(lines: bytes) -> Answer:
+    """Read a status line and header fields. What a proxy or a 1xx said before them is skipped."""
+    text = lines.decode("latin-1").replace("\r", "")
+    block = text[text.rfind("\n\nHTTP/") + 1 :].lstrip("\n").partition("\n\n")[0]
+    status_line, *fields = block.split("\n")
     headers: dict[str, str] = {}
-    for name, value in fields:
-        name = name.lower()
+    for field in fields:
+        name, colon, value = field.partition(":")
+        if not colon:
+            continue
+        name, value = name.lower(), value.strip(" \t")
         if name not in headers or name in ("content-type", "content-length"):
             headers[name] = value
         elif name != "location":
-            headers[name] += f", {value}"
+            headers[name] += f"\n{value}" if name == "set-cookie" else f", {value}"
     # It tells how the body travelled, and is untrue of the body that we hold.
     headers.pop("transfer-encoding", None)
-    return headers
+    status = status_line.partition(" ")[2].lstrip()[:3]
+    return Answer(int(status) if status.isdecimal() else 0, headers, None)

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from webquery.fetch.bodies import decode, too_large
-from webquery.fetch.dates import parse_date, parse_seconds
+from webquery.fetch.fields import parse_count, parse_date
 from webquery.fetch.job import Job
 from webquery.fetch.messages import Failure, Outcome, Response
 from webquery.fetch.transport import Answer, Fault
@@ -59,8 +59,9 @@ def _judge_fault(job: Job, fault: Fault, settings: Settings) -> Failure | Retry:
         detail += _tries(job)
     if fault.kind == "unreachable":
         return Failure(job.request, "broken", detail, remedy=fault.remedy)
-    if fault.kind == "refused":
-        return Failure(job.request, "failed", detail, remedy=fault.remedy, refused=True)
+    if fault.kind == "refused" or fault.kind == "absent":
+        refused = fault.kind == "refused"
+        return Failure(job.request, "failed", detail, remedy=fault.remedy, refused=refused)
     return Failure(job.request, fault.kind, detail, remedy=fault.remedy)
 
 
@@ -105,7 +106,7 @@ def _retry_after(headers: dict[str, str]) -> float | None:
     text = headers.get("retry-after")
     if text is None:
         return None
-    if (seconds := parse_seconds(text.partition(".")[0])) is not None:
+    if (seconds := parse_count(text.partition(".")[0])) is not None:
         return seconds + ("." in text)
     moment = parse_date(text)
     # By the server's own clock, which may differ from ours.

@@ -1,4 +1,4 @@
-"""Times as HTTP writes them."""
+"""Dates and numbers as HTTP writes them."""
 
 from datetime import UTC
 
@@ -14,5 +14,5 @@ def parse_date(text: str | None) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
-def parse_seconds(text: str | None) -> int | None:
+def parse_count(text: str | None) -> int | None:
     return int(text[:12]) if text and text.isdecimal() else None
