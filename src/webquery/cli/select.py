@@ -53,6 +53,7 @@ def command(
     SOURCE is a URL, a file, or - for standard input, in HTML, XML, JSON or CSV. QUERY is a CSS
     selector, which may use :xpath(), :contains(), ::text and ::attr(); or XPath 3.1; or XQuery 3.1.
     """
+    from webquery.browser.needs import needs_browser
     from webquery.documents.trees import strip_round_trip
     from webquery.report.ledger import Ledger
     from webquery.selectors import selection
@@ -70,6 +71,8 @@ def command(
             )
         )
         return None
+    if not settings.browser and (gap := needs_browser(page)):
+        ledger.add(gap)
     found = selection.select(
         page, query, language=language, namespaces=namespaces, settings=settings, ledger=ledger
     )

@@ -14,7 +14,6 @@ _CASELESS_VALUES = frozenset(
     media method multiple nohref noresize noshade nowrap readonly rel rev rules scope scrolling
     selected shape target text type valign valuetype vlink""".split()  # noqa: SIM905
 )
-_FIRST_MOVES = {" ": ":scope ", ">": ":scope > ", "self": ":scope"}
 
 
 def ignores_case(test: Attribute, *, is_html: bool) -> bool:
@@ -29,18 +28,22 @@ def scoped_css(chains: Iterable[Chain], tree: Tree, *, relative: bool) -> str | 
 
 
 def _scoped(chain: Chain, tree: Tree, relative: bool) -> str | None:
-    first = chain[0]
-    if first.move == " " and (len(chain) == 1 or not relative):
-        return _chain(chain, tree)
-    descends = len(chain) > 1 and chain[1].move in " >"
-    if not relative or not (first.move in " >" or descends) or first.move in "+~":
+    first, css = chain[0], _chain(chain, tree)
+    if css is None or (first.move == " " and (len(chain) == 1 or not relative)):
+        return css
+    if relative and first.move in (" ", ">"):
+        return f":scope {first.move} {css}"
+    if not relative or first.move in ("+", "~") or len(chain) == 1 or chain[1].move not in " >":
         return None
-    css = _chain(chain, tree)
-    if css is None or first.move in " >":
-        return css and _FIRST_MOVES[first.move] + css
-    compound, rest = compound_css(first.tests, tree), _chain(chain[1:], tree)
+    # turbohtml would count the record's own siblings anew for each record.
+    if first.move == "self" and first.tests:
+        return None
+    # The anchor stands early, so that no dear test is run on the record's ancestors.
+    typed = 1 if first.tests and isinstance(first.tests[0], Type) else 0
     anchor = ":scope" if first.move == "self" else ":is(:scope, :scope *)"
-    return f"{compound}{anchor} {chain[1].move} {rest}"
+    others = "".join(test_css(test, tree) or "" for test in first.tests[typed:])
+    head = f"{compound_css(first.tests[:typed], tree)}{anchor}{others}"
+    return f"{head} {chain[1].move} {_chain(chain[1:], tree)}"
 
 
 def _joined(selectors: Iterable[str | None]) -> str | None:
@@ -50,7 +53,7 @@ def _joined(selectors: Iterable[str | None]) -> str | None:
 
 def _chain(chain: Chain, tree: Tree) -> str | None:
     """Give the CSS of a chain, without its first move."""
-    pieces = []
+    pieces: list[str] = []
     for step in chain:
         compound = compound_css(step.tests, tree)
         if compound is None or (pieces and not _is_native(step)):

@@ -35,6 +35,7 @@ _DEFAULT_NAMESPACE_OR_NONE = 2
 _ENCODER = """
 declare variable $document external;
 declare variable $results external;
+declare variable $is-grouped external;
 declare variable $numbers := map:merge(
   ($document, $document//*) ! map:entry(generate-id(), position() - 1));
 declare function local:number($node) {
@@ -64,7 +65,8 @@ declare function local:item($item) {
     case comment() return map {'comment': string($item)}
     default return local:json($item)
 };
-serialize(array {$results ! array {?* ! local:item(.)}}, map {'method': 'json'})
+let $groups := if ($is-grouped) then $results else [$results]
+return serialize(array {$groups ! array {?* ! local:item(.)}}, map {'method': 'json'})
 """
 
 
@@ -109,7 +111,8 @@ class Saxon:
         xpath.set_context(xdm_item=self._document)
         nodes = "." if contexts == [0] else _numbered(contexts)
         each = f"{bindings}for $Q{{{_BASE_URI}}}node in ({nodes}) return $Q{{{_BASE_URI}}}node"
-        return self._encoded(xpath.evaluate(f"{each} ! [({expression}\n)]", encoding="UTF-8"))
+        groups = xpath.evaluate(f"{each} ! [({expression}\n)]", encoding="UTF-8")
+        return self._encoded(groups, is_grouped=True)
 
     def xquery(self, query: str, namespaces: dict[str, str]) -> Any:
         xquery = self._processor.new_xquery_processor()
@@ -118,7 +121,7 @@ class Saxon:
             xquery.declare_namespace(prefix, uri)
         xquery.set_context(xdm_item=self._document)
         items = xquery.run_query_to_value(query_text=query, encoding="UTF-8")
-        return self._encoded(None if items is None else self._processor.make_array([items]))
+        return self._encoded(items, is_grouped=False)
 
     def xslt(self, xml: str, stylesheet: str, parameters: dict[str, str]) -> str:
         compiler = self._processor.new_xslt30_processor()
@@ -141,12 +144,14 @@ class Saxon:
         xpath.set_unprefixed_element_matching_policy(_DEFAULT_NAMESPACE_OR_NONE)
         return xpath
 
-    def _encoded(self, results: Any) -> Any:
+    def _encoded(self, results: Any, *, is_grouped: bool) -> Any:
+        """Give lists of items as JSON. Grouped results are one array for each list."""
         if results is None:
             return [[]]
         encoder = self._processor.new_xquery_processor()
         encoder.set_parameter("document", self._document)
         encoder.set_parameter("results", results)
+        encoder.set_parameter("is-grouped", self._processor.make_boolean_value(is_grouped))
         text = encoder.run_query_to_value(query_text=_ENCODER, encoding="UTF-8").head
         return json.loads(text.get_string_value(encoding="UTF-8"))
 

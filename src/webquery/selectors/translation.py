@@ -62,6 +62,7 @@ class Translation:
 
     def __init__(self, uql: Uql, format: str, *, relative: bool) -> None:
         self._format = format
+        self._runs_on_saxon = uql.has_xpath
         self._bindings: list[str] = []
         start = "." if relative else ""
         self.path = " | ".join(self._branch(branch, start) for branch in uql.branches)
@@ -81,8 +82,8 @@ class Translation:
 
     def _step(self, step: Step) -> str:
         tests, text = step.tests, "*"
-        if tests and isinstance(tests[0], Type):
-            tests, text = tests[1:], self._element_test(tests[0].name)
+        if tests and isinstance(first := tests[0], Type):
+            tests, text = tests[1:], self._element_test(first.name)
         for test in tests:
             text += test.source if isinstance(test, RawXPath) else f"[{self._condition(test)}]"
         return text
@@ -113,7 +114,7 @@ class Translation:
     def _matches_any(self, chains: tuple[Chain, ...]) -> str:
         # Read backwards, the positions and steps of an :xpath() would mean something else.
         if any(isinstance(t, RawXPath) for chain in chains for s in chain for t in s.tests):
-            return self._is_in_set(chains)
+            return self._is_match(chains)
         return " or ".join(map(self._backwards, chains))
 
     def _backwards(self, chain: Chain) -> str:
@@ -122,29 +123,28 @@ class Translation:
             path += f"/{_BACKWARD[step.move]}{self._step(before)}"
         return path
 
-    def _is_in_set(self, chains: tuple[Chain, ...]) -> str:
-        paths = " | ".join(self._path(chain, "") for chain in chains)
+    def _is_match(self, chains: tuple[Chain, ...]) -> str:
+        return self._is_among(" | ".join(self._path(chain, "") for chain in chains))
+
+    def _is_among(self, elements: str) -> str:
         variable = f"$set{len(self._bindings) + 1}"
-        self._bindings.append(f"{variable} := map:merge(({paths}) ! map {{generate-id(): 1}})")
+        self._bindings.append(f"{variable} := map:merge(({elements}) ! map {{generate-id(): 1}})")
         return f"map:contains({variable}, generate-id())"
 
     def _nth(self, test: Nth) -> str:
-        siblings = "following-sibling::*" if test.from_end else "preceding-sibling::*"
-        opening = ""
+        if not test.among and not test.of_type:
+            before = "following-sibling::*" if test.from_end else "preceding-sibling::*"
+            if (test.step, test.offset) == (0, 1):
+                return f"not({before})"
+            # This reads best, but it takes quadratic time, so it is not for Saxon to run.
+            if not self._runs_on_saxon:
+                return _is_position(f"(count({before}) + 1)", test)
+        keep = _is_position("(last() + 1 - position())" if test.from_end else "position()", test)
         if test.of_type:
-            opening, siblings = "let $type := name() return ", f"{siblings}[name() = $type]"
-        elif test.among:
-            among = self._is_in_set(test.among)
-            opening, siblings = f"{among} and ", f"{siblings}[{among}]"
-        step, before = test.step, test.offset - 1
-        if step == 0 and before == 0:
-            return f"{opening}not({siblings})"
-        if step == 0:
-            return f"{opening}count({siblings}) = {before}"
-        bound = f"count({siblings}) {'>=' if step > 0 else '<='} {before}"
-        if abs(step) == 1:
-            return opening + bound
-        return f"{opening}{bound} and count({siblings}) mod {abs(step)} = {before % abs(step)}"
+            siblings = f"for $type in distinct-values(* ! name()) return *[name() = $type][{keep}]"
+        else:
+            siblings = f"*[{self._is_match(test.among)}][{keep}]" if test.among else f"*[{keep}]"
+        return self._is_among(f"(., //*) ! ({siblings})")
 
     def _element_test(self, name: Name) -> str:
         local = name.local
@@ -183,6 +183,16 @@ class Translation:
         elif test.operator == "=":
             return f"{step} = {_literal(wanted)}"
         return f"{step}[{_COMPARISONS[test.operator].format(found, _literal(wanted))}]"
+
+
+def _is_position(position: str, test: Nth) -> str:
+    step, offset = test.step, test.offset
+    if step == 0:
+        return f"{position} = {offset}"
+    bound = f"{position} {'>=' if step > 0 else '<='} {offset}"
+    if abs(step) == 1:
+        return bound
+    return f"{bound} and {position} mod {abs(step)} = {offset % abs(step)}"
 
 
 def _literal(text: str) -> str:

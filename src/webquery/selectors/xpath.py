@@ -15,6 +15,7 @@ from webquery.selectors.tree import Tree
 from webquery.settings import Settings
 
 _PLACE = re.compile(r"on line (\d+)(?: at)? column (\d+)")
+_OFFSET = re.compile(r"at char (\d+) of urn:webquery:query")
 _HEADING = re.compile(r"\A.*?\n\s*(?=(?:\w+:)?[A-Z]{4}\d{4}\b)", re.DOTALL)
 _OWN_ADDRESS = re.compile(
     r"net\.sf\.saxon\.\S+: |(?: of| in)? (?:urn:webquery:query|file:/+(?=[\s:]|$))"
@@ -92,6 +93,8 @@ def explained(error: saxon.SaxonError, heading: str, text: str) -> QueryError:
         lines = text.split("\n")[: int(place[1]) - 1]
         start = sum(len(line) + 1 for line in lines) + max(0, int(place[2]) - 1)
         span = Span(start, start + 1)
+    elif place := _OFFSET.search(error.cause):
+        span = Span(max(0, int(place[1]) - 1), int(place[1]))
     remedy = None
     if undeclared := _UNDECLARED.search(words):
         remedy = declaring(undeclared[1])
