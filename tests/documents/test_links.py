@@ -48,6 +48,8 @@ def hrefs(links):
 )
 def test_links_resolve_as_in_a_browser(html, expected):
     assert hrefs(anchors(page(html))) == expected
+    others = dict.fromkeys(SITE + href.partition("#")[0] for href in expected)
+    assert targets(page(html)).local == tuple(url for url in others if url != page(html).url)
 
 
 def test_an_anchor_has_its_place_and_spelling():

@@ -1,7 +1,6 @@
 """The text that a reader sees."""
 
 import copy
-import re
 
 from turbohtml import Document, Element, Node, Text
 
@@ -21,7 +20,6 @@ _BOXES = (
 )
 _BOX_TAGS = tuple(_BOXES.replace(",", " ").split())
 _UNSEEN_OR_BOX = f"{UNSEEN}, {_BOXES}"
-_BREAKS = re.compile(r"[\t\n\f\r]")
 
 
 def visible_text(node: Node) -> str:
@@ -43,9 +41,8 @@ def visible_text(node: Node) -> str:
 
 def collapse_spaces(text: str) -> str:
     """Collapse white space as HTML does, which keeps a no-break space between words."""
-    if text.isascii():
-        return " ".join(text.split())
-    return " ".join(filter(None, _BREAKS.sub(" ", text).split(" "))).strip()
+    # Bytes are split at ASCII white space alone.
+    return b" ".join(text.encode(errors="replace").split()).decode().strip()
 
 
 def _fields_apart(element: Element) -> Element:

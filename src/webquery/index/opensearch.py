@@ -66,8 +66,8 @@ def ask_opensearch(description: str | Page, words: str, ranking: Ranking) -> Con
     for pages in count(1):
         page = answered((yield Request(url)))
         feed, entries = _read_feed(page)
-        results += len(entries)
         has_news = ranking.extend([_link(entry) for entry in entries], page)
+        results += len(entries) if has_news else 0
         total = _number(_text(feed, "totalResults"), None)
         if len(ranking.addresses) > ranking.wanted or (total is not None and results >= total):
             return

@@ -63,6 +63,8 @@ def _searched_path(settings: Settings) -> Path:
 def _from_index(words: str, settings: Settings, ledger: Ledger) -> list[Hit]:
     with open_index(_searched_path(settings)) as index:
         hits = index.search(words, min(settings.max_hits + 1, 2**62))
+        if not hits and not any(site.documents for site in index.sites()):
+            ledger.add("the index is empty; `webquery index URL` adds a site")
     return _capped(hits, "the index", settings, ledger)
 
 
