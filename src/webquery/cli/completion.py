@@ -6,14 +6,10 @@ from collections.abc import Collection, Iterator
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-RANGE_COLUMNS = {
-    "Document": "url title text type length modif depth status headers source markdown metadata "
-    "score",
-    "Anchor": "base href label kind rel raw line",
-    "Resource": "base href tag raw line",
-    "Section": "url heading level markdown base text",
-    "Condition": "form attribute kind operators domain fields",
-    "Record": "base",
+from webquery.sql.columns import NAMED_COLUMNS, STAR_COLUMNS
+
+_COLUMNS: dict[str, list[str]] = {
+    kind: [*names, *NAMED_COLUMNS[kind]] for kind, names in STAR_COLUMNS.items()
 }
 _KEYWORDS = (
     "SELECT,DISTINCT,FROM,WHERE,GROUP BY,HAVING,ORDER BY,LIMIT,OFFSET,JOIN,LEFT JOIN,UNION,WITH,"
@@ -21,7 +17,7 @@ _KEYWORDS = (
     "OPTIONAL,REQUIRED,DEFINE LINK,SUBMIT(,CHOOSE(,protocol(,server(,path(,filename(,fragment(,"
     "doc(,link_status(,pick(,pick_all(,completeness(,count(,read_csv(,read_parquet("
 )
-_RANGE = re.compile(rf"\b({'|'.join(RANGE_COLUMNS)})\s+(\w+)\s+SUCH\b", re.I)
+_RANGE = re.compile(rf"\b({'|'.join(_COLUMNS)})\s+(\w+)\s+SUCH\b", re.I)
 
 
 class QueryCompleter(Completer):
@@ -47,8 +43,8 @@ class QueryCompleter(Completer):
             return [f"${name}" for name in self._parameters]
         variable, dot, _ = typed.partition(".")
         if not dot:
-            return [*RANGE_COLUMNS, *_KEYWORDS.split(",")]
+            return [*_COLUMNS, *_KEYWORDS.split(",")]
         # The SELECT list is typed before the FROM clause that says what its variables are.
         kinds = [kind.title() for kind, name in _RANGE.findall(text) if name == variable]
-        columns = " ".join([*(RANGE_COLUMNS[kind] for kind in kinds or RANGE_COLUMNS), "position"])
-        return [f"{variable}.{column}" for column in dict.fromkeys(columns.split())]
+        columns = dict.fromkeys(name for kind in kinds or _COLUMNS for name in _COLUMNS[kind])
+        return [f"{variable}.{column}" for column in columns]

@@ -66,7 +66,9 @@ def _visit(number: int, stop: Stop, variables: Mapping[str, str]) -> None:
     click.echo(textwrap.fill(stop.text, 88) + "\n")
     typed = " ".join(map(_as_typed, stop.arguments))
     click.echo(styled(f"$ webquery {typed}\n", fg="cyan"))
-    ended = run(stop.filled(variables))
+    arguments = stop.filled(variables)
+    # The tour is for people, also where it is piped into a pager or a log.
+    ended = run([*arguments, "--format", "table"] if arguments[0] == "sql" else arguments)
     if ended == status.INTERRUPTED:
         raise KeyboardInterrupt
     if ended != stop.status:

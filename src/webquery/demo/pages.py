@@ -51,8 +51,9 @@ def page(visit: Visit, title: str, content: str, *, status: int = 200) -> Reply:
     )
 
 
-def redirect(target: str, status: int = 303, **headers: str) -> Reply:
-    return Reply(status=status, headers={"Location": target, **headers})
+def redirect(target: str, status: int = 303, *, cookie: str | None = None) -> Reply:
+    headers = {"Location": target} | ({"Set-Cookie": cookie} if cookie else {})
+    return Reply(status=status, headers=headers)
 
 
 def not_found(visit: Visit) -> Reply:

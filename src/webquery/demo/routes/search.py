@@ -41,7 +41,7 @@ def _login(visit: Visit) -> Reply:
     warning = ""
     if visit.method == "POST":
         if (visit.value("user"), visit.value("pw"), visit.value("csrf")) == (*_LOGIN, _FORM_TOKEN):
-            return redirect("/account", **{"Set-Cookie": f"session={_SESSION}; Path=/; HttpOnly"})
+            return redirect("/account", cookie=f"session={_SESSION}; Path=/; HttpOnly")
         warning = '<p class="error" role="alert">Wrong username or password.</p>'
     return page(visit, "Log in", _part("login").format(warning=warning, token=_FORM_TOKEN))
 
@@ -59,5 +59,5 @@ ROUTES: dict[str, Route] = {
     "/results": _results,
     "/login": _login,
     "/account": _account,
-    "/logout": lambda visit: redirect("/", **{"Set-Cookie": "session=; Path=/; Max-Age=0"}),
+    "/logout": lambda visit: redirect("/", cookie="session=; Path=/; Max-Age=0"),
 }

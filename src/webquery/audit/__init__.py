@@ -1,0 +1,1 @@
+"""The audit of a site, written as one query."""

@@ -1,0 +1,34 @@
+"""Paths and the audit."""
+
+from webquery.demo.tour import Stop
+
+STOPS = [
+    Stop(
+        10,
+        "A site is a table",
+        "-> follows a link on the same server, and ->* any number of them. "
+        "Rows come as they are found, and LIMIT ends the crawl.",
+        (
+            "sql",
+            "SELECT d.depth, d.title, d.url\n    FROM Document d SUCH THAT '$SITE/' ->* d LIMIT 5",
+        ),
+    ),
+    Stop(
+        20,
+        "Paths cross servers",
+        "=> follows a link to another server. Which neighbours' pages speak of the lighthouse?",
+        (
+            "sql",
+            """SELECT d.title, d.url
+    FROM Document d SUCH THAT '$SITE/' => ->? d
+    WHERE d.text CONTAINS 'lighthouse' ORDER BY d.title""",
+        ),
+    ),
+    Stop(
+        30,
+        "An audit is one such query",
+        "This library has a few faults. With --external and --resources it would find two more.",
+        ("audit", "$SITE/", "--format", "table"),
+        status=4,
+    ),
+]
