@@ -1,0 +1,60 @@
+"""What a person does on a page, as values that can be sent to any browser and done again."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from turbohtml import Element
+
+from webquery.documents.html_tree import live_elements
+from webquery.documents.page import Page
+
+
+class Target(NamedTuple):
+    """Names an element so that it is found again after the page has been loaded anew."""
+
+    tag: str
+    key: str
+    """Its `name`, else its text without white space."""
+    ordinal: int
+    """How many elements with this tag and key come before it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Gesture:
+    kind: Literal["type", "tick", "pick", "click", "enter", "confirm"]
+    """`confirm` is a click that is left out where the pick before it has had an effect."""
+    target: Target
+    value: str | bool | tuple[str, ...] | None = field(default=None, repr=False)
+    """The text, the state of the box, or the values of the options."""
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """The gestures of one `SUBMIT` or `CHOOSE`."""
+
+    gestures: tuple[Gesture, ...]
+    submits: bool
+
+
+@dataclass(frozen=True, slots=True)
+class More:
+    """Ask a listing for more: press its button, or scroll to its end."""
+
+    button: Target | None = None
+    """The button, where the page's markup tells which it is."""
+
+
+NOTHING_MORE = "the listing has no more to load"
+"""The detail of the failure that answers `More` at the end of a listing."""
+
+
+def target(page: Page, element: Element) -> Target:
+    key = _key(element)
+    alike = [e for e in live_elements(page.tree, (element.tag,)) if _key(e) == key]
+    return Target(element.tag, key, alike.index(element))
+
+
+def _key(element: Element) -> str:
+    # `keyOf` in page.js must agree.
+    labelled = element.tag in ("a", "button")
+    return element.attr("name") or ("".join(element.text.split()) if labelled else "")

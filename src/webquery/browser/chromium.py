@@ -1,0 +1,110 @@
+"""A Chromium that can reach nothing by itself: each request stops here, and a tab answers it."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from typing import Any
+
+from playwright.async_api import Browser, BrowserContext, CDPSession, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from webquery.browser.installation import find_chromium
+from webquery.errors import Error
+from webquery.settings import Settings
+
+Paused = dict[str, Any]
+"""The DevTools protocol's `Fetch.requestPaused` event."""
+Handler = Callable[[Paused], Awaitable[dict[str, Any] | None]]
+"""Gives the arguments of `Fetch.fulfillRequest`, or None to refuse."""
+
+_FLAGS = (
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--disable-gpu",
+)
+_FRAME_NEWS_SECONDS = 0.2
+
+
+class Chromium:
+    """Starts when it is first needed, and again after a crash."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.handlers: dict[str, Handler] = {}
+        """Who answers the requests of each frame. Any other request is refused."""
+        self._settings = settings
+        self._executable = find_chromium(settings)
+        self._resources = AsyncExitStack()
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._starting = asyncio.Lock()
+        self._answering: set[asyncio.Task[None]] = set()
+
+    async def new_context(self) -> BrowserContext:
+        async with self._starting:
+            if self._browser is None or not self._browser.is_connected():
+                self._browser = await self._start()
+        return await self._browser.new_context(
+            viewport={"width": 1280, "height": 1024},
+            service_workers="block",
+            accept_downloads=False,
+            user_agent=self._settings.user_agent,
+        )
+
+    async def close(self) -> None:
+        for task in self._answering:
+            task.cancel()
+        with suppress(PlaywrightError):
+            await self._resources.aclose()
+
+    async def _start(self) -> Browser:
+        if self._playwright is None:
+            self._playwright = await self._resources.enter_async_context(async_playwright())
+        # What interception misses (WebSockets, Chromium's own calls) goes to a proxy that is
+        # not there: the port is ours, and nobody listens on it.
+        dead_end = self._resources.enter_context(socket.socket())
+        dead_end.bind(("127.0.0.1", 0))
+        proxy = f"--proxy-server=http://127.0.0.1:{dead_end.getsockname()[1]}"
+        try:
+            browser = await self._playwright.chromium.launch(
+                executable_path=self._executable,
+                args=[*_FLAGS, proxy, "--proxy-bypass-list=<-loopback>"],
+                chromium_sandbox=_can_be_sandboxed(),
+                handle_sigint=False,
+            )
+        except PlaywrightError as error:
+            raise Error(
+                f"{self._executable} did not start: {error.message.splitlines()[0]}",
+                remedy="install Chromium (apt install chromium), or name another with --chromium",
+            ) from error
+        self._resources.push_async_callback(browser.close)
+        # Playwright's own routing would miss redirects, workers and prefetches.
+        session = await browser.new_browser_cdp_session()
+        session.on("Fetch.requestPaused", lambda paused: self._take(session, paused))
+        await session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}]})
+        return browser
+
+    def _take(self, session: CDPSession, paused: Paused) -> None:
+        task = asyncio.create_task(self._answer(session, paused))
+        self._answering.add(task)
+        task.add_done_callback(self._answering.discard)
+
+    async def _answer(self, session: CDPSession, paused: Paused) -> None:
+        if paused.get("frameId") not in self.handlers:
+            await asyncio.sleep(_FRAME_NEWS_SECONDS)  # A new frame may ask before it is announced.
+        handler = self.handlers.get(paused.get("frameId", ""))
+        which = {"requestId": paused["requestId"]}
+        with suppress(PlaywrightError):  # The page has gone, or cannot use the answer.
+            if handler and (answer := await handler(paused)):
+                await session.send("Fetch.fulfillRequest", which | answer)
+                return
+        with suppress(PlaywrightError):
+            await session.send("Fetch.failRequest", which | {"errorReason": "Aborted"})
+
+
+def _can_be_sandboxed() -> bool:
+    """Chromium's sandbox refuses to start as root, and in most containers."""
+    contained = any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv")))
+    return not contained and (not hasattr(os, "geteuid") or os.geteuid() != 0)

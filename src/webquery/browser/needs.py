@@ -1,0 +1,84 @@
+"""Tell, without a browser, that a page plainly needs one. A doubt raises no alarm."""
+
+import re
+
+from turbohtml import Element
+
+from webquery.documents.page import Page
+from webquery.documents.text import visible_text
+from webquery.report.facts import Gap
+
+_SCRIPTS = "script:is(:not([type]), [type=''], [type=module i], [type*=script i])"
+_SHORT = 600
+"""Characters of text up to which a page may be a mere frame for what scripts bring."""
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(enable|activate|turn on|requires?|needs?|without|aktivieren|activer)\b.{0,30}javascript"
+    r"|javascript\b.{0,30}(required|enabled|disabled|needed|aktivier|activ)",
+    re.I | re.S,
+)
+_SIDE_FEATURE = re.compile(r"comments|disqus|best experience|some (features|functions)", re.I)
+_WAITING = re.compile(r"\W*(loading|searching|please wait)\b[\w ]{0,20}\W*", re.I)
+_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-view], [ui-view]"
+_CONTAINERS = "div, main, section, ul, ol, table, tbody"
+_CONTENT_NAME = re.compile(r"result|content|list|items|products|rows|feed|grid|main", re.I)
+_BUILDS = re.compile(r"innerHTML|append|insertAdjacent|insertRow|replaceChildren|\.html\(")
+
+
+def runs_scripts(page: Page) -> bool:
+    scripted = f"{_SCRIPTS}, [onload], [onerror], [onclick], [onchange], [onscroll]"
+    return page.format == "html" and page.tree.select_one(scripted) is not None
+
+
+def needs_browser(page: Page) -> Gap | None:
+    if page.format != "html" or not (scripts := page.tree.select(_SCRIPTS)):
+        return None
+    body = page.tree.find("body")
+    sign = None if body is None else _sign(body, scripts)
+    return None if sign is None else needs_browser_gap(page.url, sign)
+
+
+def needs_browser_gap(url: str, sign: str) -> Gap:
+    return Gap("needs-browser", url, f"{sign}; use --browser")
+
+
+def _sign(body: Element, scripts: list[Element]) -> str | None:
+    main = body.select_one("main, [role=main]") or body
+    furniture = sum(len(visible_text(e)) for e in main.select(":scope > :is(nav, header, footer)"))
+    text = visible_text(main)
+    if len(text) - furniture > _SHORT:
+        return None
+    for notice in body.select("noscript"):
+        if _ASKS_FOR_SCRIPTS.search(notice.text) and not _SIDE_FEATURE.search(notice.text):
+            return "the page asks for JavaScript"
+    holes = [e for e in body.select(f"{_CONTAINERS}, app-root") if _is_hole(e)]
+    if holes and _ASKS_FOR_SCRIPTS.search(text):
+        return "the page asks for JavaScript"
+    inline = "\n".join(script.text for script in scripts)
+    external = any("src" in script.attrs for script in scripts)
+    mentioned = set(re.findall(r"""['"`][#.]?([\w-]+)[^'"`\n]{0,30}['"`]""", inline))
+    for hole in holes:
+        holder = hole.closest("table") if hole.tag == "tbody" else None
+        names = [n for e in (hole, holder or hole) for n in _names(e)]
+        filled_inline = _BUILDS.search(inline) and mentioned.intersection(names)
+        awaits = hole.tag == "tbody" or _CONTENT_NAME.search(hole.attr("id") or "")
+        if (
+            filled_inline
+            or hole.matches(_MOUNT_POINTS)
+            or (external and awaits)
+            or hole.text.strip()
+        ):
+            return "scripts fill in the page's content"
+    bare = not visible_text(body) and body.select_one("a, img, form, input, iframe, video") is None
+    return "the page is empty but for its scripts" if bare else None
+
+
+def _names(element: Element) -> list[str]:
+    return [element.tag, element.attr("id") or "", *(element.attr("class") or "").split()]
+
+
+def _is_hole(element: Element) -> bool:
+    """Tell whether an element is empty, or only says that it is loading."""
+    if element.select_one("a, img, input, select, button, iframe, svg, video, script") is not None:
+        return False
+    text = element.text.strip()
+    return not text or _WAITING.fullmatch(text) is not None

@@ -1,0 +1,54 @@
+"""The fetcher, for coroutines. Nothing else carries the browser's traffic."""
+
+import asyncio
+from contextlib import suppress
+
+from webquery.errors import Error
+from webquery.fetch.fetcher import Fetcher
+from webquery.fetch.messages import Outcome, Request, Response
+
+_PAUSE = 0.002
+_KEPT_BYTES = 64_000_000
+
+
+class Relay:
+    def __init__(self, fetcher: Fetcher) -> None:
+        self.fetcher = fetcher
+        self._waiting: dict[int, asyncio.Future[Outcome]] = {}
+        self._pump: asyncio.Task[None] | None = None
+        self._assets: dict[tuple[str, int], Response] = {}
+        self._asset_bytes = 0
+
+    async def fetch(self, request: Request) -> Outcome:
+        self.fetcher.submit(request)
+        answer = self._waiting[id(request)] = asyncio.get_running_loop().create_future()
+        if self._pump is None or self._pump.done():
+            self._pump = asyncio.create_task(self._drive())
+        return await answer
+
+    async def fetch_asset(self, request: Request) -> Outcome:
+        """Fetch a script or a style sheet once for all the pages of a session."""
+        key = (request.url, request.session)
+        if key in self._assets:
+            return self._assets[key]
+        outcome = await self.fetch(request)
+        if isinstance(outcome, Response) and outcome.status == 200:
+            size = len(outcome.body or b"")
+            if self._asset_bytes + size > _KEPT_BYTES:
+                self._assets, self._asset_bytes = {}, 0
+            if "no-" not in outcome.headers.get("cache-control", ""):
+                self._assets[key] = outcome
+                self._asset_bytes += size
+        return outcome
+
+    async def _drive(self) -> None:
+        try:
+            while self._waiting:
+                for outcome in self.fetcher.poll(0):
+                    with suppress(KeyError, asyncio.InvalidStateError):  # Its tab was closed.
+                        self._waiting.pop(id(outcome.request)).set_result(outcome)
+                await asyncio.sleep(_PAUSE)
+        except Error as error:
+            while self._waiting:
+                with suppress(asyncio.InvalidStateError):
+                    self._waiting.popitem()[1].set_exception(error)

@@ -1,0 +1,208 @@
+"""Render one request: a page, and what is to be done on it."""
+
+import asyncio
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+
+from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import TimeoutError as PlaywrightTimeout
+
+from webquery.browser.actions import NOTHING_MORE, Act, More
+from webquery.browser.additions import additions
+from webquery.browser.chromium import Chromium
+from webquery.browser.relay import Relay
+from webquery.browser.tab import Missing, Refused, Storage, Tab
+from webquery.browser.traffic import Posts
+from webquery.errors import Error
+from webquery.fetch.bodies import too_large
+from webquery.fetch.messages import Failure, Outcome, Request, Response
+from webquery.report.facts import Gap
+from webquery.settings import Settings
+
+_TABS_AT_WORK = 4
+_TABS_KEPT = 6
+_IDLE_SCROLLS = 25
+
+
+@dataclass(frozen=True, slots=True)
+class _Way:
+    """How to get back to what a tab showed, without sending any POST again."""
+
+    url: str
+    posted: Response | None = None
+    """The document itself, where it answered a POST."""
+    actions: tuple[Hashable, ...] = ()
+    """What was done since the document was loaded."""
+    posts: Posts = field(default_factory=dict)
+
+
+class Renderer:
+    """Keeps its last few tabs open, since a path's next step usually goes on in one of them."""
+
+    def __init__(self, settings: Settings, relay: Relay) -> None:
+        self._settings = settings
+        self._relay = relay
+        self._chromium = Chromium(settings)
+        self._room = asyncio.Semaphore(_TABS_AT_WORK)
+        self._kept: dict[Hashable, Tab] = {}
+        self._ways: dict[Hashable, _Way] = {}
+        self._storages: dict[int, Storage] = {}
+
+    async def close(self) -> None:
+        await self._chromium.close()
+
+    async def render(self, request: Request, loaded: Response | None, parent: int) -> Outcome:
+        """Give the settled page. `loaded` is its response, where there is nothing to do on it.
+
+        `parent` is the session of the page that the request's last action is done on.
+        """
+        if request.session not in self._storages:
+            self._storages[request.session] = self._storages.get(parent, {})
+        before = (request.url, request.actions[:-1], parent) if loaded is None else None
+        tab = self._kept.pop(before, None)
+        async with self._room:
+            # When the browser dies it takes innocent pages along, so each gets a second try.
+            for may_retry in (True, False):
+                way = None if tab and tab.is_alive else self._ways.get(before, _Way(request.url))
+                try:
+                    if tab is None or way is not None:
+                        tab = await self._free_tab(request.session)
+                    return await self._render(tab, request, loaded, before, way)
+                except Refused as refusal:
+                    failure = Failure(request, "failed", str(refusal))
+                    may_retry = False
+                except (TimeoutError, PlaywrightTimeout):
+                    detail = f"the page hung for more than --timeout ({self._settings.timeout:g} s)"
+                    failure = Failure(request, "limit", detail, remedy="raise --timeout")
+                    may_retry = False
+                except PlaywrightError as error:
+                    cause = error.message.splitlines()[0].partition(": ")[2][:200]
+                    failure = Failure(request, "failed", f"the browser failed on it: {cause}")
+                if tab is not None:
+                    await tab.close()
+                if not may_retry or (tab is not None and tab.traffic.has_posted):
+                    break
+                tab = None
+        return failure
+
+    async def _free_tab(self, session: int) -> Tab:
+        while len(self._kept) >= _TABS_KEPT:
+            oldest = self._kept.pop(next(iter(self._kept)))
+            if oldest.traffic.session == session and oldest.is_alive:
+                return oldest
+            await oldest.close()
+        storage = self._storages[session]
+        return await Tab.open(self._chromium, self._relay, storage, self._settings.timeout)
+
+    async def _render(
+        self,
+        tab: Tab,
+        request: Request,
+        loaded: Response | None,
+        before: Hashable,
+        way: _Way | None,
+    ) -> Outcome:
+        traffic = tab.traffic
+        traffic.begin(request.session)
+        html = None
+        if loaded is not None:
+            await tab.load(loaded.url, loaded)
+            done: tuple[Hashable, ...] = ()
+        else:
+            if way is not None:
+                await self._return(tab, way)
+            shown = traffic.document
+            traffic.may_post = any(isinstance(a, Act) and a.submits for a in request.actions)
+            if traffic.verdict is None:
+                html = await self._do(tab, request.actions[-1])
+            stayed = traffic.document is shown
+            done = (
+                (*self._ways.get(before, _Way("")).actions, request.actions[-1]) if stayed else ()
+            )
+            if traffic.verdict is None and stayed:
+                traffic.verdict = self._verdict_in_place(tab, request, html)
+        traffic.may_post = False
+        if (verdict := traffic.verdict) is not None:
+            await tab.close()
+            if isinstance(verdict, Error):
+                raise verdict
+            return replace(verdict, request=request)
+        return await self._read(tab, request, html or await tab.html(), done)
+
+    def _verdict_in_place(self, tab: Tab, request: Request, html: str | None) -> Failure | None:
+        """Judge an action that led to no other page: it still counts as one."""
+        if isinstance(request.actions[-1], More) and html is None:
+            if gap := next(iter(tab.traffic.gaps), None):
+                return Failure(request, "failed", gap.detail)
+            if tab.settled:
+                return Failure(request, "excluded", NOTHING_MORE)
+            return Failure(request, "limit", self._unsettled(), remedy="raise --timeout")
+        return self._relay.fetcher.spend(request)
+
+    async def _return(self, tab: Tab, way: _Way) -> None:
+        document: Outcome | None = way.posted
+        if way.url.startswith("file:"):
+            document = await self._relay.fetch(Request(way.url))
+        if isinstance(document, Failure):
+            tab.traffic.verdict = document
+            return
+        tab.traffic.earlier_posts = {key: list(answers) for key, answers in way.posts.items()}
+        await tab.load(way.url, document)
+        for action in way.actions:
+            try:
+                if tab.traffic.verdict is None:
+                    await self._do(tab, action)
+            except Missing:
+                continue  # An app that finds the user logged in shows no login form.
+        tab.traffic.earlier_posts = {}
+
+    async def _do(self, tab: Tab, action: Hashable) -> str | None:
+        """Do an action. For `More`, give the page with only what is new, if anything is."""
+        if isinstance(action, Act):
+            await tab.act(action)
+            return None
+        assert isinstance(action, More)
+        before = await tab.html()
+        if await tab.press_for_more(action.button):
+            return None if tab.traffic.verdict else additions(before, await tab.html())
+        for _ in range(_IDLE_SCROLLS):
+            at_end = await tab.scroll_on()
+            if tab.traffic.verdict is not None:
+                return None
+            if (new := additions(before, await tab.html())) or at_end or not tab.settled:
+                return new
+        tab.settled = False
+        return None
+
+    async def _read(
+        self, tab: Tab, request: Request, html: str, done: tuple[Hashable, ...]
+    ) -> Outcome:
+        document = tab.traffic.document
+        assert document is not None
+        await tab.share_cookies()
+        self._storages[request.session] = self._storages[request.session] | await tab.storage()
+        key = (request.url, request.actions, request.session)
+        posted = document if document.request.body is not None else None
+        posts = {which: list(answers) for which, answers in tab.traffic.posts.items() if done}
+        self._ways[key] = _Way(document.url, posted, done, posts)
+        gaps = [*tab.traffic.gaps]
+        if not tab.settled:
+            gaps.append(Gap("limit", tab.url, self._unsettled()))
+        body, url = html.encode(), tab.url
+        if twin := self._kept.pop(key, None):
+            await twin.close()
+        if tab.settled:
+            self._kept[key] = tab
+        else:
+            await tab.close()
+        if len(body) > self._settings.max_bytes:
+            detail, remedy = too_large(self._settings.max_bytes)
+            return Failure(request, "limit", detail, remedy=remedy)
+        headers = document.headers | {"content-type": "text/html; charset=utf-8"}
+        headers.pop("content-encoding", None)
+        if done:
+            headers.pop("link", None)  # It spoke of the page as it was loaded.
+        return Response(request, url, document.status, headers, body, document.root, tuple(gaps))
+
+    def _unsettled(self) -> str:
+        return f"the page was still changing after --timeout ({self._settings.timeout:g} s)"

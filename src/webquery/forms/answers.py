@@ -1,0 +1,256 @@
+"""Put one criterion into the controls of one condition."""
+
+from collections.abc import Sequence
+from datetime import time
+
+from webquery.errors import QueryError
+from webquery.forms import dates, operators
+from webquery.forms.controls import DATE_TYPES, Control, HtmlForm
+from webquery.forms.criteria import Criterion
+from webquery.forms.entries import Edit, sanitized
+from webquery.forms.model import Condition, Option, Part
+from webquery.forms.wording import as_number, as_text, listing, matching, numbers, plain
+
+_TRUTHS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+_BOUNDS = {"<": "high", "<=": "high", ">": "low", ">=": "low"}
+_BAND_WORDS = {
+    "high": ("under", "less", "below", "up to", "at most", "max", "<", "≤"),
+    "low": ("over", "more", "above", "and up", "at least", "min", "+", ">", "≥"),
+}
+
+
+class Sheet:
+    """The changes to one form, as they are made."""
+
+    def __init__(self, form: HtmlForm) -> None:
+        self.edits: dict[Control, Edit] = {}
+        self.notes: list[str] = []
+        self._radios: dict[str, list[Control]] = {}
+        for control in form.controls:
+            if control.type == "radio" and control.name:
+                self._radios.setdefault(control.name, []).append(control)
+
+    def touched(self, part: Part) -> bool:
+        return any(control in self.edits for control in part.controls)
+
+    def pick(self, part: Part, options: Sequence[Option]) -> None:
+        elements = {option.element for option in options}
+        controls = part.controls
+        if part.type == "select":
+            picked = tuple(o for o in controls[0].options if o.element in elements)
+            if disabled := [option.text for option in picked if option.disabled]:
+                raise QueryError(
+                    f"the form has disabled the option {disabled[0]!r}",
+                    remedy="pick from: "
+                    + listing(o.text for o in controls[0].options if not o.disabled),
+                )
+            self.set(controls[0], picked)
+            return
+        group = self._radios.get(controls[0].name, []) if part.type == "radio" else []
+        for control in dict.fromkeys([*controls, *group]):
+            if control.element in elements or not control.disabled:
+                self.set(control, control.element in elements)
+
+    def set(self, control: Control, edit: Edit) -> None:
+        if control.disabled:
+            raise QueryError(
+                f"the form has disabled its control {control.name!r}, so it would not be sent",
+                remedy="leave that condition out; if a script enables it, use --browser",
+            )
+        if self.edits.setdefault(control, edit) != edit:
+            raise QueryError(
+                f"SUBMIT gives the control {control.name!r} two different values",
+                remedy="name it once; for several options of one list, use IN (...)",
+            )
+
+
+def answer(sheet: Sheet, condition: Condition, criterion: Criterion) -> None:
+    _Answer(sheet, condition, criterion).write()
+
+
+class _Answer:
+    def __init__(self, sheet: Sheet, condition: Condition, criterion: Criterion) -> None:
+        self._sheet = sheet
+        self._condition = condition
+        self._operator = criterion.operator
+        self._values = criterion.values
+        self._caption = criterion.caption or condition.attribute
+        self._parts = [p for p in condition._parts if p.role not in ("operator", "column")]
+        self._operator_parts = [p for p in condition._parts if p.role == "operator"]
+        self._ends = {b: [p for p in self._parts if p.bound == b] for b in ("low", "high")}
+
+    def write(self) -> None:
+        operator, values, ends = self._operator, self._values, self._ends
+        worded = self._pick_operator()
+        if operator == "between" and ends["low"] and ends["high"]:
+            self._put(ends["low"], values[0])
+            self._put(ends["high"], values[1])
+        elif operator == "between" and worded and len(self._parts) == 2:
+            self._put(self._parts[:1], values[0])
+            self._put(self._parts[1:], values[1])
+        elif worded and operator != "between":
+            value = ",".join(map(as_text, values)) if operator == "in" else values[0]
+            self._put(ends["low"] or self._parts, value)
+        elif operator in _BOUNDS and (end := ends[_BOUNDS[operator]]):
+            self._put(end, values[0])
+            if "=" not in operator:
+                self._sheet.notes.append(
+                    f"the form has only a bound for {self._caption!r}, so its results may "
+                    f"include the value that {operator} leaves out"
+                )
+        elif operator == "in" and self._takes_several():
+            part = self._parts[0]
+            self._sheet.pick(part, [self._option(part, value) for value in values])
+        elif operator == "=" or (operator == "in" and len(values) == 1):
+            for parts in [end for end in ends.values() if end] or [self._parts]:
+                self._put(parts, values[0])
+        elif operator == "contains" and self._parts[0].type == "textbox" and self._is_free_text():
+            self._put(self._parts, values[0])
+        elif fitting := self._fitting_options():
+            self._sheet.pick(self._parts[0], fitting)
+        else:
+            raise self._no_such_operator()
+
+    def _pick_operator(self) -> bool:
+        for part in self._operator_parts:
+            found = operators.offered(part.options, self._operator)
+            if len(found) == 1:
+                self._sheet.pick(part, found)
+                return True
+        return False
+
+    def _is_free_text(self) -> bool:
+        # A box to tick for a stricter match leaves the loose match on offer.
+        stricter = all(part.type == "checkbox" for part in self._operator_parts)
+        return self._condition.kind == "text" and stricter
+
+    def _takes_several(self) -> bool:
+        part = self._parts[0]
+        if part.type == "select":
+            return part.controls[0].multiple
+        return part.type == "checkbox" and self._condition.kind != "flag"
+
+    def _fitting_options(self) -> list[Option]:
+        """Give the options that hold a text, or the band ("$5 to $20") that a comparison means."""
+        options = self._parts[0].options
+        limits = [as_number(value) for value in self._values]
+        if self._operator == "contains":
+            found = [o for o in options if plain(as_text(self._values[0])) in plain(o.text)]
+        elif self._operator == "between":
+            found = [o for o in options if numbers(o.text.replace("-", " - ")) == limits]
+        elif self._operator in _BOUNDS:
+            words = _BAND_WORDS[_BOUNDS[self._operator]]
+            found = [
+                o
+                for o in options
+                if numbers(o.text) == limits and any(word in plain(o.text) for word in words)
+            ]
+        else:
+            return []
+        if len(found) > 1 and not self._takes_several():
+            raise self._ambiguous(self._values[0], found)
+        return found
+
+    def _put(self, parts: list[Part], value: object) -> None:
+        if any(part.role != "value" for part in parts):
+            self._spread_date(parts, value)
+            return
+        part = parts[0]
+        control = part.controls[0]
+        truth = _TRUTHS.get(plain(as_text(value)))
+        if part.type == "textbox":
+            self._type(control, value)
+        elif part.type == "checkbox" and len(part.elements) == 1 and truth is not None:
+            self._sheet.set(control, truth)
+        else:
+            self._sheet.pick(part, [self._option(part, value)])
+
+    def _type(self, control: Control, value: object) -> None:
+        text = as_text(value)
+        if not isinstance(value, str) or self._condition.kind in ("date", "range"):
+            captions = [self._condition.attribute, *self._condition._aliases]
+            text = dates.in_one_box(value, control, captions)
+        held = sanitized(control, text)
+        refused = control.type in DATE_TYPES | {"number"} and text and not held
+        moved = control.type == "range" and as_number(held) != as_number(text)
+        if refused or moved or control.type == "file":
+            examples = {"date": "DATE '2030-12-31'", "number": "12.5", "range": held}
+            raise QueryError(
+                f"{self._caption!r} is a {control.type} control, which cannot hold {text!r}",
+                remedy=f"give a value such as {examples[control.type]}"
+                if control.type in examples
+                else None,
+            )
+        self._sheet.set(control, text)
+
+    def _spread_date(self, parts: list[Part], value: object) -> None:
+        moment = dates.as_moment(value)
+        roles = {part.role for part in parts}
+        if moment is None:
+            raise QueryError(
+                f"{self._caption!r} is a date in several controls, and {as_text(value)!r} is none",
+                remedy="write DATE '2030-12-31', or name one control: "
+                + listing(self._condition.fields),
+            )
+        twelve_hours = "meridiem" in roles
+        has_time = ":" in as_text(value)
+        for part in parts:
+            of_clock = part.role in ("hour", "minute", "meridiem")
+            if (of_clock and not has_time) or (not of_clock and isinstance(value, time)):
+                continue
+            if part.role == "value":
+                self._put([part], moment.date())
+            elif part.type == "textbox":
+                text = dates.piece(moment, part, twelve_hours=twelve_hours)
+                self._sheet.set(part.controls[0], text)
+            elif option := dates.option_for(moment, part, twelve_hours=twelve_hours):
+                self._sheet.pick(part, [option])
+            else:
+                raise QueryError(
+                    f"{self._caption!r} does not offer the {part.role} of {as_text(value)}",
+                    remedy=f"it offers: {listing(option.text for option in part.options)}",
+                )
+
+    def _option(self, part: Part, value: object) -> Option:
+        found = matching(part.options, value)
+        if not found and isinstance(value, bool):
+            found = [o for o in part.options if _TRUTHS.get(plain(o.text)) is value]
+        if len(found) > 1:
+            raise self._ambiguous(value, found)
+        if not found:
+            offers = listing((option.text for option in part.options), as_text(value))
+            raise QueryError(
+                f"{self._caption!r} has no option {as_text(value)!r}",
+                remedy="give true or false"
+                if self._condition.kind == "flag"
+                else f"it offers: {offers}",
+            )
+        return found[0]
+
+    def _ambiguous(self, value: object, found: list[Option]) -> QueryError:
+        return QueryError(
+            f"{as_text(value)!r} fits several options of {self._caption!r}",
+            remedy="give one by its text or its value: "
+            + listing(f"{option.text} = {option.value}" for option in found),
+        )
+
+    def _no_such_operator(self) -> QueryError:
+        low, high = self._ends["low"], self._ends["high"]
+        standard = {
+            "=": True,
+            ">=": bool(low),
+            "<=": bool(high),
+            "BETWEEN": bool(low and high),
+            "IN": self._takes_several(),
+            "CONTAINS": self._is_free_text(),
+        }
+        offers = [name for name, taken in standard.items() if taken] + self._condition.operators
+        remedy = f"it offers: {listing(offers)}"
+        if self._operator == "in":
+            remedy += "; to search once for each value, take them from a table: unnest([...])"
+        elif self._parts[0].options:
+            remedy += f"; its options are {listing(o.text for o in self._parts[0].options)}"
+        name = self._operator.upper() if self._operator in operators.STANDARD else self._operator
+        return QueryError(f"{self._caption!r} has no operator {name!r}", remedy=remedy)

@@ -1,0 +1,111 @@
+"""Find the condition of a form that a caption or a control's name stands for."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+from webquery.forms.controls import BUTTON_TYPES, Control
+from webquery.forms.model import Condition, Form, Kind, Option, Part
+from webquery.forms.wording import matching, plain
+
+
+class Meaning(NamedTuple):
+    """The conditions that a caption may stand for. The lower the rank, the surer."""
+
+    rank: int
+    conditions: list[Condition]
+
+
+def meaning(caption: str, form: Form) -> Meaning | None:
+    wanted = plain(caption)
+    captioned = [c for c in form.conditions if not is_filter_row(c)]
+    readings = (
+        lambda: [c for c in captioned if plain(c.attribute) == wanted],
+        lambda: [c for c in form.conditions if is_filter_row(c) and column(c, caption)],
+        lambda: _named([c for c in form._html.controls if c.name == caption], form),
+        lambda: [_end(c, wanted) for c in captioned if wanted in map(plain, c._aliases)],
+        lambda: [c for c in captioned if wanted == plain(re.sub(r"\(.*\)", "", c.attribute))],
+        lambda: _named([c for c in form._html.controls if wanted in _names(c)], form),
+        lambda: [c for c in form.conditions if plain(c.attribute) == wanted],
+    )
+    for rank, read in enumerate(readings):
+        if conditions := read():
+            return Meaning(rank, _joined(conditions))
+    return None
+
+
+def is_filter_row(condition: Condition) -> bool:
+    """Tell whether the condition's attribute is itself picked from a list."""
+    return any(part.role == "column" for part in condition._parts)
+
+
+def column(row: Condition, caption: str) -> tuple[Part, Option] | None:
+    for part in row._parts:
+        if part.role == "column" and (found := matching(part.options, caption)):
+            return part, found[0]
+    return None
+
+
+def _names(control: Control) -> list[str]:
+    return [plain(name) for name in (control.name, control.element.attr("id")) if name]
+
+
+def _end(condition: Condition, wanted: str) -> Condition:
+    """Narrow a range to one end, where the caption is that end's own."""
+    ends = (
+        ("low", r"\b(min\w*|from|start|after|von|ab)\b"),
+        ("high", r"\b(max\w*|to|end|until|before|bis)\b"),
+    )
+    named = [bound for bound, words in ends if re.search(words, wanted)]
+    parts = tuple(part for part in condition._parts if [part.bound] == named)
+    return replace(condition, _parts=parts) if parts else condition
+
+
+def _joined(conditions: list[Condition]) -> list[Condition]:
+    """Two conditions of one caption that are a lower and an upper bound make one range."""
+    bounds = [{part.bound for part in condition._parts} for condition in conditions]
+    if bounds not in ([{"low"}, {"high"}], [{"high"}, {"low"}]):
+        return conditions
+    first, second = conditions
+    return [
+        replace(first, fields=first.fields + second.fields, _parts=first._parts + second._parts)
+    ]
+
+
+def _named(controls: list[Control], form: Form) -> list[Condition]:
+    """Give a condition for just the controls of one name, which may be hidden or uncaptioned."""
+    controls = [control for control in controls if control.type not in BUTTON_TYPES]
+    # A hidden twin carries the value of an unticked box, and a disabled twin is not sent.
+    controls = [c for c in controls if c.type != "hidden" and not c.disabled] or controls
+    if ticks := [control for control in controls if control.type in ("checkbox", "radio")]:
+        return [_alone(ticks, form)]
+    return [_alone([control], form) for control in controls]
+
+
+def _alone(controls: list[Control], form: Form) -> Condition:
+    first = controls[0]
+    for condition in form.conditions:
+        for part in condition._parts:
+            if part.controls == tuple(controls) and part.role == "value":
+                kept = [p for p in condition._parts if p is part or p.role == "operator"]
+                return replace(condition, _parts=tuple(kept))
+    shown = {o.element: o.text for c in form.conditions for p in c._parts for o in p.options}
+    kind: Kind
+    if first.type == "select":
+        kind, type = "multi" if first.multiple else "choice", "select"
+        options = tuple(Option(o.text, o.value, o.element) for o in first.options)
+    elif first.type in ("checkbox", "radio"):
+        kind = "choice" if first.type == "radio" else "multi" if controls[1:] else "flag"
+        type = first.type
+        options = tuple(Option(shown.get(c.element, c.value), c.value, c.element) for c in controls)
+    else:
+        kind, type, options = "text", "textbox", ()
+    part = Part(role="value", bound=None, type=type, controls=tuple(controls), options=options)
+    return Condition(
+        attribute=first.name,
+        kind=kind,
+        operators=[],
+        domain=[option.text for option in options],
+        fields=[first.name],
+        _parts=(part,),
+    )

@@ -1,0 +1,120 @@
+"""Find what `CHOOSE` means: an option of a drop-down list, or a link (WACDL, section 3.2)."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from turbohtml import Element
+
+from webquery.documents.html_tree import live_elements
+from webquery.documents.page import Page
+from webquery.documents.text import visible_text
+from webquery.errors import QueryError
+from webquery.forms import purposes
+from webquery.forms.controls import Control, HtmlForm, Option, html_forms
+from webquery.forms.entries import Filled
+from webquery.forms.filling import within
+from webquery.forms.wording import NoSuchForm, all_matching, as_text, listing
+
+_ADDRESS = re.compile(r"https?://|\.{0,2}/|\?|[^\s?]+\.(html?|php|aspx?|jsp|cfm)(\?|$)", re.I)
+_JUMP = re.compile(
+    r"""(?:location(?:\.href)?\s*=|(?:\.assign|\.replace|window\.open)\()\s*"""
+    r"""(?:(['"])(?P<before>[^'"]*)\1\s*\+\s*)?(?:this\.)?"""
+    r"""(?:options\[(?:this\.)?selectedIndex\]\.)?value"""
+    r"""(?:\s*\+\s*(['"])(?P<after>[^'"]*)\3)?\s*(?:[;,)}]|$)"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class ChosenLink:
+    element: Element
+    text: str
+    value: str
+    """Its address; for a link that only a script follows, the link's markup."""
+    url: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ChosenOption:
+    form: HtmlForm
+    select: Control
+    option: Option
+
+    @property
+    def text(self) -> str:
+        return self.option.text
+
+    @property
+    def value(self) -> str:
+        return self.option.value
+
+    def filled(self) -> Filled:
+        """Give the form as it is sent with this option picked."""
+        sends_itself = "submit" in (self.select.element.attr("onchange") or "")
+        button = None if sends_itself else purposes.submit_button(self.form, [self.select])
+        return Filled(self.form, {self.select: (self.option,)}, button)
+
+    def address(self) -> str | None:
+        """Give the address that the option stands for, where its list is a menu of pages."""
+        handler = self.select.element.attr("onchange") or ""
+        if jump := _JUMP.search(handler):
+            return f"{jump['before'] or ''}{self.option.value}{jump['after'] or ''}"
+        sent = self.select.name and self.form.element is not None and self.filled().submitter
+        return self.option.value if not sent and _ADDRESS.match(self.option.value) else None
+
+
+def choose(
+    page: Page, value: object, area: Sequence[Element] | None = None
+) -> ChosenLink | ChosenOption:
+    """Find the one thing with this text. Texts go before values, then options before links."""
+    is_html = page.format == "html"
+    options = _options(page, area) if is_html else []
+    links = _links(page, area) if is_html else []
+    choices: list[ChosenLink | ChosenOption] = [*options, *links]
+    found = all_matching(choices, value)
+    found = [chosen for chosen in found if isinstance(chosen, ChosenOption)] or found
+    places = [
+        f"{chosen.select.name} = {chosen.value}"
+        if isinstance(chosen, ChosenOption)
+        else chosen.value
+        for chosen in found
+    ]
+    if len(set(places)) > 1:
+        raise QueryError(
+            f"{as_text(value)!r} fits several choices of {page.url}: {listing(places)}",
+            remedy="say where to look: CHOOSE(...) WITHIN 'selector'",
+        )
+    if found:
+        return found[0]
+    text = as_text(value)
+    raise NoSuchForm(
+        f"{page.url} has no option or link {text!r}",
+        remedy=f"its options are {listing((c.option.text for c in options), text)}; "
+        f"its links are {listing((link.text for link in links), text)}",
+    )
+
+
+def _options(page: Page, area: Sequence[Element] | None) -> list[ChosenOption]:
+    return [
+        ChosenOption(form, control, option)
+        for form in html_forms(page)
+        for control in form.controls
+        if control.options and not control.disabled and within(control.element, area)
+        for option in control.options
+        if not option.disabled
+    ]
+
+
+def _links(page: Page, area: Sequence[Element] | None) -> list[ChosenLink]:
+    links = []
+    for element in live_elements(page.tree, ("a", "area")):
+        raw = element.attr("href")
+        if (raw is None and "onclick" not in element.attrs) or not within(element, area):
+            continue
+        url = page.resolve(raw) if raw and not raw.strip().startswith("#") else None
+        if url is not None and not url.startswith(("http:", "https:", "file:")):
+            url = None
+        pictured = element.select_one("img[alt]") or element
+        text = visible_text(element) or pictured.attr("alt") or element.attr("aria-label") or ""
+        links.append(ChosenLink(element, text, url.partition("#")[0] if url else element.html, url))
+    return links

@@ -1,0 +1,304 @@
+"""The steps `SUBMIT` and `CHOOSE`, and "load more", as the walk takes them."""
+
+import re
+from collections.abc import Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from turbohtml import Element
+
+from webquery import urls
+from webquery.browser.actions import NOTHING_MORE, Act, More
+from webquery.browser.needs import needs_browser, needs_browser_gap, runs_scripts
+from webquery.documents.page import Page
+from webquery.errors import Error, QueryError
+from webquery.fetch.messages import Failure, Request
+from webquery.forms.choosing import ChosenLink, choose
+from webquery.forms.controls import Control, HtmlForm, html_forms
+from webquery.forms.criteria import Criterion
+from webquery.forms.entries import Filled
+from webquery.forms.filling import fill
+from webquery.forms.submission import form_request, needs_scripts, referer
+from webquery.forms.wording import NoSuchForm
+from webquery.navigation import gestures, logins
+from webquery.navigation.paths import Choose, Filling, Submit
+from webquery.navigation.reading import Extractor
+from webquery.navigation.web import Document, Visit, Web
+from webquery.report.facts import Excluded
+from webquery.report.secrets import names_a_secret
+from webquery.selectors.selector import compile_selector
+
+__all__ = ["FormSteps", "NoSuchForm"]
+
+_TOKEN_NAME = re.compile(r"token|csrf|xsrf|nonce|state|ticket|sess|sid$|once", re.I)
+_TOKEN_VALUE = re.compile(r"(?=.*\d)[\w+/=-]{8,}")
+
+
+@dataclass(slots=True)
+class _Use:
+    """The last time that a form with tokens was sent."""
+
+    tokens: list[tuple[str, str]]
+    answer: Visit
+    reusable: bool = False
+
+
+class FormSteps:
+    """Each submission gets a session of its own, which starts with its page's cookies."""
+
+    def __init__(self, web: Web) -> None:
+        self.must_take_turns = False
+        """Whether the server may tie searches together, by a cookie, a login or a token."""
+        self._web = web
+        self._visits: dict[Hashable, Visit] = {}
+        self._uses: dict[Hashable, _Use] = {}
+        self._logins: dict[int, logins.Login] = {}
+        """For a session that began with a login, or comes from one that did, its form."""
+        self._login_visits: set[Visit] = set()
+
+    def perform(
+        self,
+        document: Document,
+        step: Submit | Choose,
+        values: tuple[object, ...],
+        needs: Collection[Extractor],
+    ) -> Visit:
+        asked = (
+            values[step.slot]
+            if isinstance(step, Choose)
+            else [_criterion(filling, values) for filling in step.fillings]
+        )
+        key = (document.id, step.area, type(step), repr(asked))
+        if key not in self._visits:
+            self._visits[key] = self._take(document, step, values, needs)
+        return self._visits[key]
+
+    def check(self, visit: Visit) -> Failure | None:
+        """Give the failure that a submission's outcome really is, if it is one."""
+        outcome, request = visit.outcome, visit.request
+        login = self._logins.get(request.session)
+        step = "the login" if visit in self._login_visits else "the submission"
+        if isinstance(outcome, Failure):
+            # Unlike a dead link, a refused submission costs its results. A 404 may mean none.
+            if outcome.kind == "broken" and (outcome.status != 404 or visit in self._login_visits):
+                return replace(outcome, kind="failed", detail=f"{step} failed: {outcome.detail}")
+            return None
+        if outcome is None or login is None:
+            return None
+        page = self._web.page(outcome)
+        if not logins.asks_again(page, login):
+            return None
+        said = f', saying "{complaint}"' if (complaint := logins.complaint(page)) else ""
+        return Failure(
+            request,
+            "failed",
+            f"{step} failed: the site answered with its login form{said}",
+            remedy="check the user name and the password",
+        )
+
+    def more(self, document: Document, needs: Collection[Extractor]) -> Visit | None:
+        if not self._web.fact(document, runs_scripts):
+            return None
+        visit = self._web.want(_then(document, More(), document.session), needs)
+        outcome = self._web.wait(visit)
+        return None if isinstance(outcome, Failure) and outcome.detail == NOTHING_MORE else visit
+
+    def logout_links(self, document: Document) -> Collection[str]:
+        found = self._web.fact(document, logins.logout_links) or frozenset()
+        for url in found:
+            self._web.ledger.add(Excluded(url, "a log-out link"))
+        return found
+
+    def _take(
+        self,
+        document: Document,
+        step: Submit | Choose,
+        values: tuple[object, ...],
+        needs: Collection[Extractor],
+    ) -> Visit:
+        page, settings = self._web.page(document), self._web.settings
+        if urls.is_web(page.url) and not self.must_take_turns:
+            host = urls.host_and_port(page.url)[0]
+            cookies = self._web.fetcher.cookies(document.session)
+            self.must_take_turns = bool(settings.header) or any(c.goes_to(host) for c in cookies)
+        try:
+            if isinstance(step, Choose):
+                return self._choose(document, page, step, values[step.slot], needs)
+            criteria = [_criterion(filling, values) for filling in step.fillings]
+            return self._submit(document, page, step, criteria, needs)
+        except Error as error:
+            lacking = isinstance(error, NoSuchForm) and not settings.browser
+            if lacking and (gap := needs_browser(page)):
+                return _not_sent(page, gap.detail)
+            mask = self._web.ledger.secrets.mask
+            error.cause, error.remedy = mask(error.cause), error.remedy and mask(error.remedy)
+            error.args = (error.cause,)
+            raise
+
+    def _submit(
+        self,
+        document: Document,
+        page: Page,
+        step: Submit,
+        criteria: Sequence[Criterion],
+        needs: Collection[Extractor],
+    ) -> Visit:
+        ledger = self._web.ledger
+        filled = fill(page, criteria, self._web.settings, self._area(page, step))
+        for note in filled.notes:
+            ledger.add(note)
+        for control, edit in filled.edits.items():
+            if isinstance(edit, str) and (control.type == "password" or _is_secret(control)):
+                ledger.secrets.add(edit)
+        if self._web.settings.browser:
+            self.must_take_turns |= bool(_tokens(filled.form))
+            visit = self._act(document, gestures.submitting(page, filled), needs)
+        else:
+            visit = self._send(document, page, filled, needs)
+        login = logins.login_of(filled.form)
+        if login and any(control.type == "password" for control in filled.edits):
+            self._login_visits.add(visit)
+            if visit.request.session:
+                self._logins[visit.request.session] = login
+        return visit
+
+    def _choose(
+        self,
+        document: Document,
+        page: Page,
+        step: Choose,
+        value: object,
+        needs: Collection[Extractor],
+    ) -> Visit:
+        chosen = choose(page, value, self._area(page, step))
+        if self._web.settings.browser:
+            return self._act(document, gestures.choosing(page, chosen), needs)
+        if isinstance(chosen, ChosenLink):
+            url = chosen.url
+        elif (address := chosen.address()) is not None:
+            url = page.resolve(address)
+        else:
+            filled = chosen.filled()
+            if filled.setting("method").lower() == "post":
+                raise QueryError(
+                    f"choosing {chosen.text!r} would send a POST, which only SUBMIT does",
+                    remedy=f'write SUBMIT("{chosen.select.name}" = ...) in place of CHOOSE',
+                )
+            handler = chosen.select.element.attr("onchange")
+            if filled.submitter or not handler or "submit" in handler:
+                return self._send(document, page, filled, needs)
+            url = None
+        if url is None or not url.startswith(("http:", "https:", "file:")):
+            sign = f"a script follows the choice {chosen.text!r}"
+            return _not_sent(page, needs_browser_gap(page.url, sign).detail)
+        session = self._branch(document.session)
+        request = Request(urls.without_fragment(url), headers=referer(page, url), session=session)
+        return self._web.want(request, needs)
+
+    def _area(self, page: Page, step: Submit | Choose) -> list[Element] | None:
+        if step.area is None:
+            return None
+        selector = compile_selector(step.area, settings=self._web.settings)
+        found = selector.select(page) if page.format == "html" else []
+        if area := [item for item in found if isinstance(item, Element)]:
+            return area
+        raise NoSuchForm(
+            f"nothing on {page.url} matches the input area {step.area!r}",
+            remedy="try the selector with `webquery select`",
+        )
+
+    def _act(self, document: Document, act: Act, needs: Collection[Extractor]) -> Visit:
+        return self._web.want(_then(document, act, self._branch(document.session)), needs)
+
+    def _send(
+        self, document: Document, page: Page, filled: Filled, needs: Collection[Extractor]
+    ) -> Visit:
+        if sign := needs_scripts(page, filled):
+            return _not_sent(page, needs_browser_gap(page.url, sign).detail)
+        session, key = document.session, (document.id, _shape(filled.form))
+        used = self._uses.get(key)
+        if used and not used.reusable and (fresh := self._fresh_form(document, filled.form, used)):
+            session, form = fresh
+            used.reusable = _tokens(form) == used.tokens
+            filled = _with_hidden_values(filled, form)
+        tokens = _tokens(filled.form)
+        for name, value in tokens:
+            if names_a_secret(name) and len(value) >= 8:
+                self._web.ledger.secrets.add(value)
+        request = form_request(page, filled)._replace(session=self._branch(session))
+        visit = self._web.want(request, needs)
+        if tokens:
+            self.must_take_turns = True
+            self._uses[key] = _Use(tokens, visit, bool(used and used.reusable))
+        return visit
+
+    def _fresh_form(
+        self, document: Document, form: HtmlForm, used: _Use
+    ) -> tuple[int, HtmlForm] | None:
+        """Get a form anew, as its tokens may be spent: from its address, else its last answer."""
+        last = self._web.wait(used.answer)
+        session = self._branch(document.session)
+        again = Request(document.url, headers=(("Cache-Control", "no-cache"),), session=session)
+        for outcome in (self._web.wait(self._web.want(again)), last):
+            if isinstance(outcome, Document) and (page := self._web.page(outcome)).format == "html":
+                for twin in html_forms(page):
+                    if _shape(twin) == _shape(form):
+                        return outcome.session, twin
+        return None
+
+    def _branch(self, parent: int) -> int:
+        session = self._web.fetcher.new_session(parent)
+        if parent in self._logins:
+            self._logins[session] = self._logins[parent]
+        return session
+
+
+def _criterion(filling: Filling, values: tuple[object, ...]) -> Criterion:
+    given = [values[slot] for slot in filling.slots]
+    operator = filling.operator
+    if operator in ("=", "in") and len(given) == 1 and isinstance(given[0], list | tuple):
+        operator, given = "in", [item for item in given[0] if item is not None]
+    return Criterion(filling.caption, operator, tuple(given))
+
+
+def _then(document: Document, action: Act | More, session: int) -> Request:
+    before = document.response.request
+    return Request(before.url, session=session, actions=(*before.actions, action))
+
+
+def _not_sent(page: Page, detail: str) -> Visit:
+    request = Request(page.url)
+    return Visit(request, outcome=Failure(request, "needs-browser", detail))
+
+
+def _is_secret(control: Control) -> bool:
+    # A box named "key" or "pass" may well take a keyword or a kind of ticket.
+    return len(control.name) > 4 and names_a_secret(control.name)
+
+
+def _tokens(form: HtmlForm) -> list[tuple[str, str]]:
+    """Give the hidden values that the server may accept only once."""
+    return [
+        (control.name, control.value)
+        for control in form.controls
+        if control.type == "hidden" and control.value
+        if form.attribute("method").lower() == "post"
+        or _TOKEN_NAME.search(control.name)
+        or _TOKEN_VALUE.fullmatch(control.value)
+    ]
+
+
+def _shape(form: HtmlForm) -> Hashable:
+    shown = tuple(control.name for control in form.controls if control.type != "hidden")
+    return re.split("[?;]", form.attribute("action"))[0], shown
+
+
+def _with_hidden_values(filled: Filled, fresh: HtmlForm) -> Filled:
+    """Send what the user filled in with the hidden controls and the action of a newer copy."""
+    hidden = [control for control in fresh.controls if control.type == "hidden"]
+    edited = {control.name for control in filled.edits if control.type == "hidden"}
+    renewed = iter([control for control in hidden if control.name not in edited])
+    controls = [
+        next(renewed, None) if control.type == "hidden" and control.name not in edited else control
+        for control in filled.form.controls
+    ]
+    return replace(filled, form=HtmlForm(fresh.element, [*filter(None, controls), *renewed]))
