@@ -50,13 +50,16 @@ def data_onward(page: Page) -> Onward:
     if (counted := _by_counting(page, envelope, any(flags))) is not None:
         return counted
     asked_with = {value for _, value in place_of(page.url).query}
-    for key, value in nexts + [pair for pair in envelope if _CURSOR.fullmatch(pair[0])]:
+    cursors = [pair for pair in envelope if _CURSOR.fullmatch(pair[0])]
+    # Facebook's cursors are on every page, the last too; only its `next` says that more follows.
+    is_facebook = {"paging", "cursors"} <= {key for key, _ in envelope}
+    for key, value in nexts + ([] if is_facebook else cursors):
         if value and value != "0" and str(value) not in asked_with:
             return Onward(sign=f"it gives a cursor ({key}) and no address for the next page")
     if flags:
         return Onward(sign="it says that there is more, and gives no address for the next page")
     total, size = _whole(envelope, _TOTAL), _size(envelope)
-    paged = nexts or "link" in page.headers or any(_CURSOR.fullmatch(key) for key, _ in envelope)
+    paged = nexts or cursors or "link" in page.headers
     if total and size and total > size and not paged and not asked_with - {str(size)}:
         return Onward(sign=f"it holds {size:,} of {total:,} records, and no address for the rest")
     return Onward()

@@ -18,13 +18,6 @@ _NAMED_NEXT = re.compile(r"\bnext(?:page|link|btn|postslink)?\b(?! js)|\bpagenex
 _NAMED_ELSEWHERE = re.compile(r"\b(?:last|first|prev|previous|end)\b(?! child)")
 _ICON = re.compile(r"\b(?:chevron|angle|arrow|caret)s? (?:double )?right\b")
 _LOAD_MORE = re.compile(r"\W*(?:load more\b.{0,20}|(?:show )?more results\W*)", re.IGNORECASE)
-_STRENGTH = {
-    Wording.NEXT: 4,
-    Wording.ARROW: 3,
-    Wording.TITLED: 2,
-    Wording.DOUBLE_ARROW: 1,
-    Wording.MORE: 0,
-}
 
 
 class Onward(NamedTuple):
@@ -40,7 +33,7 @@ class _Candidate(NamedTuple):
     advances: bool
     in_pager: bool
     own_path: bool
-    strength: int
+    said: Wording
     url: str
 
 
@@ -61,14 +54,23 @@ def html_onward(page: Page) -> Onward:
         return Onward(related[0])
     controls = list(_onward_controls(page))
     candidates = [found for pair in controls if (found := _candidate(*pair, page))]
-    if pager is not None or _listing_ends_here(controls, page):
+    neighbour, has_earlier = _by_address(page)
+    if neighbour and not any(
+        found.advances and found.said >= Wording.ARROW for found in candidates
+    ):
+        return Onward(neighbour)
+    ends = any(markup.is_off(control) and markup.in_pager(control) for control, _ in controls)
+    if pager is not None or ends:
         # Beside a real pager, a link to some other thing's "next" is none of this listing's.
+        goes_on = pager is not None and pager.has_more
         candidates = [
             found
             for found in candidates
-            if (found.advances or (pager is not None and pager.has_more and found.in_pager))
-            and found.strength != _STRENGTH[Wording.DOUBLE_ARROW]
-        ] or [found for found in candidates if _is_one_on(page.url, found.url)]
+            if (found.advances or (goes_on and found.in_pager))
+            and found.said != Wording.DOUBLE_ARROW
+        ]
+    elif has_earlier:
+        candidates = [found for found in candidates if found.own_path or found.in_pager]
     if candidates:
         return Onward(max(candidates, key=lambda found: found[:-1]).url)
     if pager and pager.has_more:
@@ -129,17 +131,13 @@ def _candidate(control: Element, said: Wording, page: Page) -> _Candidate | None
         in_pager or own_path or there.number is not None or _counts_up(page.url, url)
     ):
         return None
-    return _Candidate(advances, in_pager, own_path, _STRENGTH[said], url)
+    return _Candidate(advances, in_pager, own_path, said, url)
 
 
 def _advances(url: str, target: str) -> bool:
     """Whether `target` names a later page of the same listing."""
     here, there = place_of(url), place_of(target)
     return here.same_listing(there) and (there.number or 0) > (here.number or 0)
-
-
-def _is_one_on(url: str, target: str) -> bool:
-    return _advances(url, target) and place_of(target).number == (place_of(url).number or 1) + 1
 
 
 def _counts_up(url: str, target: str) -> bool:
@@ -152,25 +150,21 @@ def _has_cursor(url: str) -> bool:
     return bool(re.search("cursor|after|before|next|token|max_id|continu", names, re.IGNORECASE))
 
 
-def _listing_ends_here(controls: list[tuple[Element, Wording]], page: Page) -> bool:
-    """Whether this page has a number, or a pager whose next control is switched off."""
+def _by_address(page: Page) -> tuple[str | None, bool]:
+    """A link, however worded, to the page numbered one higher; and whether any leads to a lower."""
     here = place_of(page.url)
-    numbered = here.number is not None and any(
-        (url := markup.target(link, page))
-        and (there := place_of(url)).same_listing(here)
-        and (there.number or 0) < here.number
-        and wording(link.text) is Wording.ELSEWHERE
-        for link in page.tree.select("a[href]")
-    )
-    if numbered and not any(markup.in_pager(control) for control, _ in controls):
-        return not any(
-            place_of(markup.target(control, page) or "").path == here.path
-            for control, _ in controls
-        )
-    return any(
-        said is not Wording.MORE and markup.is_off(control) and markup.in_pager(control)
-        for control, said in controls
-    )
+    neighbour, has_earlier = None, False
+    for link in page.tree.select("a[href]"):
+        url = markup.target(link, page)
+        if not url or not (there := place_of(url)).same_listing(here):
+            continue
+        has_earlier |= (there.number or 0) < (here.number or 0)
+        # WordPress numbers its posts with `p`.
+        counts_pages = not there.counts_rows and there.parameter != "p"
+        is_next = there.number == (1 if here.number is None else here.number) + 1
+        if counts_pages and is_next and not markup.is_off(link) and not markup.in_widget(link):
+            neighbour = neighbour or url
+    return neighbour, has_earlier
 
 
 def _scripted_sign(controls: list[tuple[Element, Wording]], page: Page) -> str | None:

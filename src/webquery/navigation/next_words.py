@@ -2,21 +2,23 @@
 
 import re
 import unicodedata
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 
-class Wording(Enum):
-    NEXT = auto()
-    """"Next", "Next page", "Next 20 results", "Older posts"."""
-    TITLED = auto()
-    """"Next: Installation", "Next chapter": the next of something, maybe not of this listing."""
+class Wording(IntEnum):
+    """From the least sure sign of the next page to the surest."""
+
+    ELSEWHERE = auto()
+    """`Previous`, `First`, `Last`."""
     MORE = auto()
-    """"More", "Continue", "Next steps": leads on only if its address does."""
-    ARROW = auto()
+    """`More`, `Continue`, `Next steps`: leads on only if its address does."""
     DOUBLE_ARROW = auto()
     """The next page on some sites, the last on others."""
-    ELSEWHERE = auto()
-    """"Previous", "First", "Last"."""
+    TITLED = auto()
+    """`Next: Installation`, `Next chapter`: the next of something, maybe not of this listing."""
+    ARROW = auto()
+    NEXT = auto()
+    """`Next`, `Next page`, `Next 20 results`, `Older posts`."""
 
 
 def _plain(text: str) -> str:
@@ -65,8 +67,8 @@ _ELSEWHERE = re.compile(
         last first prev previous back end oldest letzte[rns]? erste ende zurück vorherige
         derni[eè]re? fin premi[eè]re? précédente? últim[ao] primer[ao]? anterior precedente
         laatste eerste vorige sista sidste siste viimeinen ostatnia poprzednia poslední последняя
-        конец первая предыдущая назад остання son önceki 末[页頁] 尾[页頁] 最[后後]一?[页頁] 上一?[页頁]
-        首[页頁] 最後へ? 最後のページへ? 前へ 마지막 이전
+        конец первая предыдущая назад остання son önceki 末[页頁] 尾[页頁] 最[后後]一?[页頁]
+        上一?[页頁] 首[页頁] 最後へ? 最後のページへ? 前へ 마지막 이전
     """)
     + r"\b"
 )

@@ -90,10 +90,16 @@ def _entries(page: Page) -> Iterator[_Entry | None]:
 
 
 def _counts_pages(run: list[_Entry], page: Page) -> bool:
-    """Whether a run with no known mark still reads as a pager: from 1, with one number unlinked."""
+    """Whether a run with no known mark still reads as a pager.
+
+    One number has no link, the others' addresses differ only in digits, and this page's address
+    is of their kind, or it is the first page.
+    """
     plain = [e for e in run if e.url is None or page_key(e.url) == page_key(page.url)]
-    shapes = {re.sub(r"\d+", "", entry.url or "") for entry in run[1:] if entry not in plain[:1]}
-    return len(run) > 1 and run[0].number == 1 and len(plain) == 1 and len(shapes) <= 1
+    shapes = {re.sub(r"\d+", "", entry.url) for entry in run[1:] if entry.url}
+    if len(run) < 2 or len(plain) != 1 or len(shapes) > 1:
+        return False
+    return run[0].number == 1 or re.sub(r"\d+", "", page.url) in shapes
 
 
 def _following(run: list[_Entry], page: Page) -> int | None:

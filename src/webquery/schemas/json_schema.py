@@ -107,7 +107,7 @@ class JsonSchema:
             tally.absent(key, is_leaf, number * times)
 
     def _all_of(self, name: str, declared: list[Any]) -> Counter[tuple[str, bool]]:
-        """An absent member, with all that it would have had to hold. An array counts as one item."""
+        """An absent member, with all that it would have had to hold; an array as one item."""
         memo = (name, tuple(map(id, declared)))
         if memo not in self._absent:
             rules = self._item_rules(declared)

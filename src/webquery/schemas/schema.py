@@ -56,7 +56,7 @@ def read_schema(text: str) -> Schema:
 
 
 def measure(page: Page, schema: Schema | None) -> Completeness:
-    """Count against the schema; with none, against the fields that the records have between them."""
+    """Count against the schema; with none, against the fields that its records have in all."""
     root = page.tree.root
     if root is None:
         raise SourceError(f"{page.url} has no elements", remedy="name another source")
