@@ -110,7 +110,13 @@ def _attribute(scene: Scene, tree: Instance, kind: Kind) -> str:
     if kind == "range" and (lows := tree.named("low")) and lows[0].caption is tree.caption:
         return quantities.stem(scene, wording) or wording
     if tree.caption is None and (values := tree.named("value")):
-        wording = scene.wording(values[0]) or wording
+        # A filled row shows a value in its box, which names nothing.
+        prompted = values[-1].lead.attribute("placeholder") or not tree.named("operator")
+        columns = tree.named("column")
+        wording = scene.wording(values[-1]) if prompted or not columns else ""
+        if not wording:
+            tree = (columns or values)[-1]
+            wording = scene.wording(tree)
     if wording:
         return wording
     if tree.lead.type == "select":

@@ -15,6 +15,7 @@ from webquery.forms.parsing.vocabulary import WordList, words_of
 
 STYLES = ("label", "legend", "heading", "bold", "link", "hint", "picture", "aside")
 _DASH = re.compile(r"[-–—~～〜]|\.\.")
+_STATUS = re.compile(r": ?\d[\d,.]*$")
 _PEER_WINDOW = 12
 
 
@@ -43,6 +44,7 @@ def _remark(scene: Scene, x: Instance) -> bool:
         (text.startswith(("(", "[")) and text.endswith((")", "]")))
         or scene.words["example"].edges(words[:2])
         or scene.words["remark"].is_all_of(words)
+        or _STATUS.search(text) is not None
         or (is_date_format(text) and len(words) <= 4)
     )
 
@@ -88,6 +90,8 @@ def _enclosed(scene: Scene, a: Instance, b: Instance) -> bool:
 def _governs(scene: Scene, text: Instance, x: Instance) -> bool:
     """Tell whether `x` is all that stands under a text, up to the next text of its rank."""
     start = text.first.index
+    if start > x.first.index or _strays(scene, text, x):
+        return False
     end = x.lead.scope.around(min(start, x.first.index), max(start, x.last.index)).end
     for token in scene.tokens[x.last.index + 1 : min(end, x.last.index + _PEER_WINDOW)]:
         if token.is_field:
@@ -126,7 +130,7 @@ def _dashed(scene: Scene, a: Instance, b: Instance) -> bool:
 
 
 def _same_line(_: Scene, a: Instance, b: Instance) -> bool:
-    return (a.fields or a.tokens)[-1].box.is_level_with(b.lead.box)
+    return all(token.box.is_level_with(b.lead.box) for token in a.fields or a.tokens)
 
 
 def _same_rank(_: Scene, a: Instance, b: Instance) -> bool:
@@ -213,6 +217,8 @@ PREDICATES = {
     "same_kind": Predicate(_same_kind, 2),
     "same_stem": Predicate(_same_stem, 2),
     "same_options": Predicate(_same_options, 2),
+    "precedes": Predicate(lambda _, a, b: a.first.index < b.first.index, 2),
+    "repeats": Predicate(lambda _, text, x: text.first.text in x.lead.options, 2),
     "echoes": Predicate(_echoes, 2),
     "twins": Predicate(_twins, 2),
     "other_parts": Predicate(_other_parts, 2),

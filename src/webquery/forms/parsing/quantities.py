@@ -75,7 +75,7 @@ def _parts_by_options(scene: Scene, options: list[str]) -> tuple[Role, ...]:
         return ("month", "hour")
     if 30 <= most <= 59 and min(numbers) == 0:
         return ("minute",)
-    return (*DATE_PARTS, *TIME_PARTS)
+    return (*DATE_PARTS, *TIME_PARTS) if most < 100 else ()
 
 
 def is_date(scene: Scene, item: Instance) -> bool:
@@ -101,7 +101,7 @@ def is_quantity(scene: Scene, item: Instance) -> bool:
     if field.control.type in ("number", "range") or is_date(scene, item) or date_part(scene, item):
         return True
     if len(options := field.options[:30]) > 2:
-        return sum(any(map(str.isdigit, option)) for option in options) > len(options) / 2
+        return sum(any(map(str.isdigit, text)) for text in options[1:]) >= (len(options) - 1) * 0.7
     nearby = scene.tokens[max(0, item.first.index - 1) : item.last.index + 2]
     shown = (field.control.value, field.attribute("placeholder"))
     clues = [words_of(text) for text in (*shown, *(token.text for token in nearby))]

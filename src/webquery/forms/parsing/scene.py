@@ -61,7 +61,8 @@ class Scene:
         if not instance.fields:
             return instance.first.text
         if instance.lead.type in TICK_TYPES and (options := instance.named("option")):
-            return tidy(options[0].first.text)
+            group_name = _group_name(instance.lead) if len(instance.fields) > 1 else ""
+            return group_name or tidy(options[0].first.text)
         return next(iter(self.own_names(instance.lead)), "")
 
     def options(self, instance: Instance) -> list[str]:
@@ -115,6 +116,11 @@ class Scene:
             asks = self.words["search"].occurs_in(words) or self.words["prompt"].occurs_in(words)
             return control.value if asks or control.value.endswith(("...", "…")) else ""
         return control.value
+
+
+def _group_name(tick: Token) -> str:
+    group = tick.scope.element.closest("[role=radiogroup], [role=group], fieldset")
+    return tidy(group.attr("aria-label") or "") if group is not None else ""
 
 
 def _name_words(field: Token) -> Words:

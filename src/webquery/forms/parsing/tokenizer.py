@@ -77,13 +77,16 @@ class _Tokenizer:
         scope = self._scope(element, parent)
         self._layout.open(shown, element)
         boxes = iter((element.attr(TEXT_BOXES_ATTRIBUTE) or "").split(";"))
-        for child in self._region.children(element):
+        children = self._region.children(element)
+        for child in children:
             if isinstance(child, Text):
                 self._add_text(child.text, scope, boxes)
             elif self._is_seen(child, scope):
                 assert isinstance(child, Element)
                 if child.tag in _CONTROL_TAGS:
                     self._add_control(child, scope)
+                elif child.tag == "br" and _only_wraps_a_caption(children):
+                    self._add_text(" ", scope, boxes)
                 elif child.tag == "img":
                     self._add_picture(child, scope)
                 else:
@@ -178,6 +181,16 @@ class _Tokenizer:
                 break
             styles |= display.class_styles(scope.element)
         return styles
+
+
+def _only_wraps_a_caption(children: list[Node]) -> bool:
+    """Tell whether an element holds one short caption on two lines, as "Check-in<br>date" is."""
+    if len(children) != 3:
+        return False
+    first, _, second = children
+    return all(
+        isinstance(line, Text) and 1 <= len(line.text.split()) <= 2 for line in (first, second)
+    ) and not (first.text.strip().endswith(":") or second.text.strip().startswith("("))
 
 
 def _text_type(text: str) -> str:

@@ -93,6 +93,10 @@ class Token:
     def options(self) -> list[str]:
         return [" ".join(o.text.split()) for o in self.control.options] if self.control else []
 
+    @property
+    def path(self) -> str:
+        return self.scope.element.xpath_path()
+
     def attribute(self, name: str) -> str:
         return self.scope.element.attr(name) or ""
 
@@ -106,5 +110,5 @@ class Token:
             "name": self.name,
             "options": self.options,
             "box": {side: round(place) for side, place in self.box._asdict().items()},
-            "path": self.scope.element.xpath_path(),
+            "path": self.path,
         }
