@@ -11,7 +11,7 @@ from webquery.fetch.robots import MAX_DOWNLOAD, USER_AGENT, Robots
 from webquery.fetch.schedule import Schedule
 from webquery.fetch.sessions import Session, Sessions, Submission
 from webquery.fetch.stack import open_transport
-from webquery.fetch.transport import Answer, Ask, Fault
+from webquery.fetch.transport import Answer, Ask, Fault, Headers
 from webquery.fetch.verdicts import Retry, judge
 from webquery.report.ledger import Ledger
 from webquery.settings import Settings
@@ -28,7 +28,10 @@ class Client:
         self._settings = settings
         self._ledger = ledger
         self._budget = budget
-        self._headers = (("User-Agent", user_agent), ("Accept-Encoding", "gzip, deflate, br"))
+        self._headers: Headers = (
+            ("User-Agent", user_agent),
+            ("Accept-Encoding", "gzip, deflate, br"),
+        )
         self.credentials = Credentials(settings.header, ledger.secrets)
         self.sessions = Sessions(settings.cookies)
         self._robots = Robots(settings, user_agent)
@@ -36,6 +39,7 @@ class Client:
         self._schedule = Schedule(settings, paced=settings.replay is None)
         self._transport = open_transport(settings, ledger)
         self._active: dict[Ask, Job] = {}
+        self._active_pages = 0
         self._outcomes: list[Outcome] = []
         self._swept = False
 
@@ -74,7 +78,7 @@ class Client:
 
     def _has_room(self) -> bool:
         # Near the end of the budget, an address is kept back for each request that may redirect.
-        return len(self._active) < min(self._budget.left or _MOST_ACTIVE, _MOST_ACTIVE)
+        return len(self._active) < _MOST_ACTIVE and not 0 < self._budget.left <= self._active_pages
 
     def _start_jobs(self) -> None:
         while self._has_room() and (job := self._schedule.take()):
@@ -85,6 +89,7 @@ class Client:
             job.tries += 1
             ask = self._ask(job)
             self._active[ask] = job
+            self._active_pages += job.counts
             self._transport.send(ask)
         if not self._budget.left and not self._swept:
             self._swept = True
@@ -119,6 +124,7 @@ class Client:
 
     def _conclude(self, ask: Ask, result: Answer | Fault) -> None:
         job = self._active.pop(ask)
+        self._active_pages -= job.counts
         host = self._schedule.host(job.origin)
         if job.reads_robots and isinstance(result, Fault) and result.kind == "absent":
             result = Answer(404, {}, b"", cached=True)  # Whoever made the archive did not ask.
@@ -147,7 +153,7 @@ class Client:
 
     def _end(self, job: Job, outcome: Outcome) -> None:
         if job.reads_robots:
-            for waiting in self._robots.learn(outcome):
+            for waiting in self._robots.learn(outcome, redirected=bool(job.visited)):
                 self._admit(waiting)
             return
         if job.visited and isinstance(outcome, Failure) and outcome.kind != "limit":

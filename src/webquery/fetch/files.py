@@ -1,5 +1,6 @@
 """Folders and files as sources: a folder is read as a plain web server would serve it."""
 
+import errno
 import os
 import stat
 import time
@@ -11,6 +12,7 @@ from webquery.fetch.bodies import SMALL, holds_text, too_large
 from webquery.fetch.messages import Failure, Outcome, Request, Response
 from webquery.urls import file_path, file_url
 
+_ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP)
 _INDEX_NAMES = ("index.html", "index.htm", "index.xhtml")
 # Types that Python's table lacks or gives otherwise in some versions.
 _TYPES = {
@@ -51,9 +53,9 @@ class Files:
             return Failure(request, "failed", f"a local file cannot answer a {request.method}")
         try:
             return self._read(request, path, *self._roots[min(roots, key=len)])
-        except (FileNotFoundError, NotADirectoryError, ValueError):
-            return Failure(request, "broken", "no such file", 404)
-        except OSError as error:
+        except (OSError, ValueError) as error:
+            if isinstance(error, ValueError) or error.errno in _ABSENT:
+                return Failure(request, "broken", "no such file", 404)
             return Failure(request, "failed", f"the file cannot be read: {error.strerror}")
 
     def _read(self, request: Request, path: Path, real_root: str, root: str) -> Outcome:
@@ -65,7 +67,7 @@ class Files:
                 return Failure(request, "broken", "a folder without index.html", 404, remedy)
             path = index
         elif address.endswith("/"):
-            raise NotADirectoryError
+            raise OSError(errno.ENOTDIR, "a file is no folder")
         # What the user named may be a link to anywhere, or a pipe.
         named = path in self._named
         if not named and not os.path.realpath(path).startswith(real_root):

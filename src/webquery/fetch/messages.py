@@ -54,7 +54,7 @@ class Failure:
     """A request that gave no document."""
 
     request: Request
-    kind: Literal["broken", "excluded", "failed", "limit", "truncated"]
+    kind: Literal["broken", "excluded", "failed", "limit", "truncated", "needs-browser"]
     """`broken` and `excluded` are facts about the site; the others are gaps."""
     detail: str
     status: int | None = None

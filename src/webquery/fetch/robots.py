@@ -64,10 +64,10 @@ class Robots:
             return None
         return Job(Request(f"{job.origin}/robots.txt"), reads_robots=True)
 
-    def learn(self, outcome: Outcome) -> list[Job]:
+    def learn(self, outcome: Outcome, *, redirected: bool) -> list[Job]:
         """Take in what came of asking for a robots.txt, and give back the jobs that waited."""
         name = origin(outcome.request.url)
-        known = self._known[name] = self._read(outcome)
+        known = self._known[name] = self._read(outcome, redirected)
         if self._settings.confinement and isinstance(known, Rules):
             _REMEMBERED.put(self._memory_key(name), known)
         return self._waiting.pop(name)
@@ -93,13 +93,14 @@ class Robots:
     def _memory_key(self, name: str) -> tuple[object, ...]:
         return (name, self._user_agent, self._settings.confinement, self._settings.header)
 
-    def _read(self, outcome: Outcome) -> Rules | Failure:
+    def _read(self, outcome: Outcome, redirected: bool) -> Rules | Failure:
         if isinstance(outcome, Response):
             return Rules(outcome.body or b"", self._user_agent)
-        if outcome.refused or (outcome.kind == "broken" and outcome.status is None):
+        nobody_there = outcome.kind == "broken" and outcome.status is None
+        if (outcome.refused or nobody_there) and not redirected:
             return outcome  # True of every page of the origin.
         # Sections 2.3.1.2 and 2.3.1.3: a 4xx, or redirects without end, mean no rules.
-        if outcome.kind == "broken" or 300 <= (outcome.status or 0) < 400:
+        if (outcome.kind == "broken" and not nobody_there) or 300 <= (outcome.status or 0) < 400:
             return Rules()
         # Section 2.3.1.4 forbids everything. No rule said so, so it is a gap and no exclusion.
         detail = f"not asked for, as robots.txt could not be read: {outcome.detail}"

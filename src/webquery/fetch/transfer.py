@@ -15,13 +15,16 @@ from webquery.urls import host_and_port, server
 
 _STOP = 0
 _A_DAY = 86_400
+# Codes of libcurl's that pycurl does not name.
+_E_HTTP2_STREAM = 92
+_E_PROXY = 97
 _PASSING = {
     pycurl.E_GOT_NOTHING: "the server closed the connection without an answer",
     pycurl.E_RECV_ERROR: "the connection was reset",
     pycurl.E_SEND_ERROR: "the connection was reset",
     pycurl.E_PARTIAL_FILE: "the connection closed",
     pycurl.E_HTTP2: "the HTTP/2 connection broke",
-    92: "the HTTP/2 stream was reset",  # CURLE_HTTP2_STREAM, which pycurl does not name.
+    _E_HTTP2_STREAM: "the HTTP/2 stream was reset",
     pycurl.E_OPERATION_TIMEDOUT: "the connection timed out",
 }
 
@@ -195,7 +198,7 @@ class Transfer:
         if code in (pycurl.E_PEER_FAILED_VERIFICATION, pycurl.E_SSL_CACERT_BADFILE):
             remedy = "give --ca-file a PEM file with the certificate of the site's authority"
             return Fault("failed", f"the certificate is not trusted ({message})", remedy)
-        if self._proxy_declined() or code in (pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_PROXY):
+        if self._proxy_declined() or code in (pycurl.E_COULDNT_RESOLVE_PROXY, _E_PROXY):
             return self._proxy_fault(message)
         if code in (pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_COULDNT_CONNECT):
             return self._connection_fault(code, message)
