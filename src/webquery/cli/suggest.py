@@ -1,0 +1,27 @@
+"""`webquery suggest`"""
+
+import click
+
+from webquery.cli.options import Command, reading_options, settings_options
+from webquery.cli.terminal import harmless
+from webquery.documents.options import ReadOptions
+from webquery.settings import Settings
+
+
+@click.command(cls=Command)
+@click.argument("source")
+@settings_options("Browser and forms", "Cache and archives", "Limits")
+@reading_options
+def command(source: str, settings: Settings, options: ReadOptions) -> None:
+    """Print a Record query for a page's repeated records.
+
+    SOURCE is an address, a file, or - for standard input.
+    """
+    from webquery.records.suggestion import as_query, suggest
+    from webquery.report.ledger import Ledger
+    from webquery.sources import load
+
+    ledger = Ledger()
+    page = load(source, settings, ledger, options)
+    query = as_query(None if source == "-" else source, suggest(page, settings))
+    click.echo(harmless(ledger.secrets.mask(query)), nl=False)

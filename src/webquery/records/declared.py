@@ -1,0 +1,165 @@
+"""Finds the text of each declared column in a page's records."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from turbohtml import Element
+
+from webquery.documents.json_tree import is_empty_array, json_text
+from webquery.documents.page import Page
+from webquery.records.dates import is_moment_type
+from webquery.records.fields import Field, Numeral, Rows, absent_field, flags
+from webquery.records.html_grid import cell_text
+from webquery.records.html_rows import PLAIN_NAME
+from webquery.records.shapes import NUMBERS, as_json, is_nested, read_json
+from webquery.records.spec import ColumnSpec
+from webquery.records.typed_column import holds_json
+from webquery.selectors.selector import Item, compile_selector, item_text
+from webquery.settings import Settings
+
+_VALUE_ATTRIBUTES = {"meta": "content", "input": "value", "time": "datetime", "data": "value"}
+
+
+def declared_field(page: Page, rows: Rows, column: ColumnSpec, settings: Settings) -> Field:
+    if column.selector is None:
+        own = named_field(rows, column.name)
+        if own is not None:
+            return _from_own(own, column)
+        if page.format != "html" or not PLAIN_NAME.fullmatch(column.name):
+            return absent_field(column.name, rows.count)
+        return _by_markup(page, rows, column, settings)
+    if page.format == "csv" and (own := named_field(rows, column.selector, exactly=True)):
+        return _from_own(own, column)
+    selected = _selected(page, rows, column, column.selector, settings)
+    if b"0" not in selected.absent and selected.absent:
+        own = named_field(rows, column.selector, exactly=True)
+        return selected if own is None else _from_own(own, column)
+    return selected
+
+
+def named_field(rows: Rows, name: str, *, exactly: bool = False) -> Field | None:
+    """Find a field by its name or, failing that, by its letters and digits: `unit_price`."""
+    for form in (str, str.lower) if exactly else (str, str.lower, _letters):
+        found = [field for field in rows.fields if form(field.name) == form(name)]
+        if len(found) == 1 and form(name):
+            return found[0]
+    return None
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _by_markup(page: Page, rows: Rows, column: ColumnSpec, settings: Settings) -> Field:
+    """In HTML, a field's name is an `itemprop`, a class, a tag or an attribute."""
+    name = column.name
+    dashed = name.replace("_", "-")
+    for selector in (
+        f'[itemprop="{name}" i], [class~="{name}" i], [class~="{dashed}" i], {name}',
+        f"::attr(data-{dashed.lower()})",
+        f"::attr({name.lower()})",
+    ):
+        field = _selected(page, rows, column, selector, settings)
+        if b"0" in field.absent or not field.absent:
+            break
+    return field
+
+
+def _from_own(own: Field, column: ColumnSpec) -> Field:
+    values: Any = own.values
+    item_type = column.type.removesuffix("[]")
+    if item_type != column.type:
+        as_text = holds_json(item_type)
+        values = [
+            [_json_item(item, as_text) for item in _items(text, own)] or None if text else None
+            for text in own.to_list()
+        ]
+    elif column.type == "JSON" and own.shape in ("text", "string"):
+        values = [text and _json_of(text) for text in own.to_list()]
+    elif own.shape in NUMBERS and column.type != "VARCHAR":
+        values = [text and Numeral(text) for text in own.to_list()]
+    return replace(own, name=column.name, values=values)
+
+
+def _items(text: str, own: Field) -> list[Any]:
+    if not is_nested(own.shape) and own.shape not in NUMBERS:
+        return [text]
+    value = read_json(text)
+    return value if isinstance(value, list) else [value]
+
+
+def _json_item(value: Any, as_text: bool) -> str | None:
+    if value is None:
+        return None
+    if isinstance(value, str) and not as_text:
+        return value if value.strip() else None
+    return (
+        as_json(value)
+        if as_text or isinstance(value, bool | list | dict)
+        else Numeral(as_json(value))
+    )
+
+
+def _json_of(text: str) -> str:
+    """Text that holds an object or an array is JSON already."""
+    return text if text.lstrip().startswith(("{", "[")) else as_json(text)
+
+
+def _selected(page: Page, rows: Rows, column: ColumnSpec, text: str, settings: Settings) -> Field:
+    selector = compile_selector(text, relative=True, settings=settings)
+    matches = selector.select_each(page, rows.elements)
+    item_type = column.type.removesuffix("[]")
+    read = _reader(page, item_type)
+    values: list[Any]
+    if item_type != column.type:
+        values = [[t for t in map(read, items) if t is not None] or None for items in matches]
+    elif page.format in ("json", "jsonl") and item_type == "JSON":
+        values = [_whole_array(items) or (read(items[0]) if items else None) for items in matches]
+    else:
+        values = [read(items[0]) if items else None for items in matches]
+    return Field(column.name, values, flags([not items for items in matches]))
+
+
+def _whole_array(items: list[Item]) -> str | None:
+    """A JSON member's array is mapped to an element for each item."""
+    first = items[0] if items else None
+    if not isinstance(first, Element) or first.attr("array") is None:
+        return None
+    run = [item for item in items if isinstance(item, Element) and item.parent == first.parent]
+    return f"[{', '.join(json_text(item) for item in run if not is_empty_array(item))}]"
+
+
+def _reader(page: Page, item_type: str) -> Callable[[Item], str | None]:
+    wants_json, wants_moment = holds_json(item_type), is_moment_type(item_type)
+    is_html, is_json = page.format == "html", page.format in ("json", "jsonl")
+
+    def read(item: Item) -> str | None:
+        if isinstance(item, str):
+            text = item.strip()
+        elif not isinstance(item, Element):
+            text = item_text(item)
+            return Numeral(text) if type(item) in (int, float) and not wants_json else text or None
+        elif is_html:
+            stated = wants_moment and item.attr("datetime")
+            text = stated or cell_text(item) or item.attr(_VALUE_ATTRIBUTES.get(item.tag, "")) or ""
+        elif is_json:
+            return _json_element(item, wants_json)
+        elif wants_json and item.find() is not None:
+            return json_text(item)
+        else:
+            text = item_text(item).strip()
+        return _json_of(text) if text and wants_json else text or None
+
+    return read
+
+
+def _json_element(element: Element, wants_json: bool) -> str | None:
+    kind = element.attr("type")
+    if kind == "null" or is_empty_array(element):
+        return None
+    if wants_json or kind in (None, "array"):
+        return json_text(element)
+    text = item_text(element)
+    return Numeral(text) if kind == "number" else text if text.strip() else None

@@ -1,0 +1,73 @@
+"""Finds a page's records: its natural rows, or those that `MATCHES` picks."""
+
+from turbohtml import Document, Element
+
+from webquery.documents.json_tree import is_empty_array
+from webquery.documents.page import Page
+from webquery.errors import QueryError, SourceError
+from webquery.records.csv_rows import csv_rows, matched_csv_fields
+from webquery.records.fields import Field, Rows, object_fields
+from webquery.records.html_grid import cell_text
+from webquery.records.html_rows import html_rows, row_fields, table_rows
+from webquery.records.json_rows import json_rows, matched_json_fields
+from webquery.records.xml_rows import xml_fields, xml_rows
+from webquery.selectors.selector import compile_selector, item_text
+from webquery.settings import Settings
+
+_NATURAL = {
+    "html": html_rows,
+    "xml": xml_rows,
+    "json": json_rows,
+    "jsonl": json_rows,
+    "csv": csv_rows,
+}
+
+
+def natural_rows(page: Page) -> Rows:
+    if page.format not in _NATURAL:
+        raise SourceError(
+            f"{page.url} is {page.media_type or page.format}, not HTML, XML, JSON or CSV",
+            remedy="if it is one of these, name its format: WITH (format = 'csv')",
+        )
+    return _NATURAL[page.format](page)
+
+
+def matched_rows(page: Page, matches: str, settings: Settings, *, open_tables: bool = True) -> Rows:
+    items = compile_selector(matches, settings=settings).select(page)
+    items = [item.root or item if isinstance(item, Document) else item for item in items]
+    elements = [item for item in items if isinstance(item, Element)]
+    if len(elements) < len(items):
+        texts = [item_text(item).strip() or None for item in items]
+        return Rows(len(texts), lambda: [Field("value", list(texts))], lambda: _refuse(matches))
+    if page.format in ("json", "jsonl"):
+        records = [element for element in elements if not is_empty_array(element)]
+        return Rows(
+            len(records),
+            lambda: matched_json_fields(page, records),
+            lambda: records,
+            bool(elements),
+        )
+    if open_tables and page.format == "html" and {each.tag for each in elements} == {"table"}:
+        return table_rows(page, elements)
+    make = {"html": _html_fields, "csv": matched_csv_fields, "xml": xml_fields}[page.format]
+    return Rows(len(elements), lambda: make(page, elements), lambda: elements)
+
+
+def _refuse(matches: str) -> list[Element]:
+    raise QueryError(
+        f"MATCHES {matches!r} gives text, in which a column's selector cannot look",
+        remedy="let MATCHES pick elements, and move ::text or ::attr() to a column",
+    )
+
+
+def _html_fields(page: Page, elements: list[Element]) -> list[Field]:
+    """Table rows have their table's columns, and any other element its text and link."""
+    if elements and all(element.matches("table > * > tr, table > tr") for element in elements):
+        return row_fields(page, elements)
+    records = []
+    for element in elements:
+        record = {"text": cell_text(element)}
+        if (link := element.attr("href")) is not None:
+            record["href"] = page.resolve(link) or link
+        records.append(record)
+    return [Field(each.name, each.values, each.absent) for each in object_fields(page, records)]

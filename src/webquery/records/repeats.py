@@ -1,0 +1,192 @@
+"""Finds the elements that repeat in a page as records do, and the fields that they share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from math import log
+
+from turbohtml import Element, Text
+
+from webquery.documents.page import Page
+from webquery.documents.text import UNSEEN, visible_text
+from webquery.documents.xml_tree import child_elements, local_name
+from webquery.records.declared import declared_field
+from webquery.records.fields import Field, Rows, distinct_names
+from webquery.records.html_rows import PLAIN_NAME
+from webquery.records.spec import ColumnSpec, RecordSpec
+from webquery.records.typed_column import TypedColumn
+from webquery.selectors.selector import compile_selector
+from webquery.settings import Settings
+
+_FURNITURE = "nav, aside, body > header, footer, select, [role=navigation], .sidebar, .menu, .nav"
+_INLINE = {"b", "i", "em", "strong", "code", "mark", "sub", "sup", "br", "span", "a"}
+_STYLING = re.compile(r"(?:col|text|[mp][trblxy]?|[wh]|d|bg|flex|font|is|has)-.*|odd|even|active")
+_ROLES = {"a": "link", "img": "image", "p": "text", "time": "date", "li": "items"}
+_SAMPLE = 40
+_GROUPS_JUDGED = 20
+_MOST_COLUMNS = 20
+
+
+def find_repeats(page: Page) -> list[Element]:
+    """Give the likeliest records: many like elements, each with several fields that vary."""
+    groups: dict[tuple[int, str], list[Element]] = {}
+    paths: dict[tuple[int, str], int] = {}
+    pending = [(body, 0) for body in page.tree.select("body")]
+    while pending:
+        element, path = pending.pop()
+        for name in ("", *_classes(element)):
+            groups.setdefault((path, name), []).append(element)
+        for child in reversed(child_elements(element)):
+            if not child.matches(UNSEEN) and child.tag not in ("td", "th", "svg"):
+                pending.append((child, paths.setdefault((path, child.tag), len(paths) + 1)))
+            elif child.tag == "td":
+                pending += [(inner, path) for inner in reversed(child_elements(child))]
+    # With equal merit the first wins, so a class goes before a bare tag.
+    repeated = [
+        group for key, group in sorted(groups.items(), key=lambda g: not g[0][1]) if len(group) > 1
+    ]
+    judged = sorted(repeated, key=_bulk, reverse=True)[:_GROUPS_JUDGED]
+    best = max(judged, key=_merit, default=[])
+    return best if best and _merit(best) else []
+
+
+def _classes(element: Element) -> list[str]:
+    names = (element.attr("class") or "").split()
+    return sorted(filter(PLAIN_NAME.fullmatch, names), key=lambda n: bool(_STYLING.fullmatch(n)))
+
+
+def _bulk(group: list[Element]) -> float:
+    sample = group[:_SAMPLE]
+    size = sum(min(len("".join(each.text.split())), 200) for each in sample) / len(sample)
+    return len(group) * size * (0.05 if group[0].closest(_FURNITURE) else 1)
+
+
+def _merit(group: list[Element]) -> float:
+    sample = group[:_SAMPLE]
+    values: dict[str, list[str]] = {}
+    for record in sample:
+        for selector, value in dict(reversed(list(_leaves(record)))).items():
+            values.setdefault(selector, []).append(value)
+    shared = sum(
+        len(found) / len(sample)
+        for found in values.values()
+        if len(found) > len(sample) / 2 and len(set(found)) > 1
+    )
+    return float(_bulk(group) * min(shared, 6) ** 1.5 * log(len(group)))
+
+
+def _leaves(record: Element) -> Iterator[tuple[str, str]]:
+    """Yield a selector and a value for each piece of text, link and image in a record."""
+    pending = [(record, "", False)]
+    for _ in range(200):
+        if not pending:
+            return
+        element, selector, in_prose = pending.pop()
+        has_text = any(isinstance(child, Text) and child.data.strip() for child in element)
+        is_heading = element.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "td", "th")
+        if (has_text or is_heading) and not (in_prose and not _classes(element)):
+            yield selector or ":scope", visible_text(element)
+        for name in element.attrs:
+            is_address = (element.tag, name) in (("a", "href"), ("img", "src"))
+            if is_address or (
+                not selector and name.startswith("data-") and PLAIN_NAME.fullmatch(name)
+            ):
+                yield f"{selector}::attr({name})", element.attr(name) or ""
+        children = [child for child in child_elements(element) if not child.matches(UNSEEN)]
+        for child in reversed(children[:50]):
+            inline = (has_text or is_heading or in_prose) and child.tag in _INLINE
+            pending.append((child, _relative(record, child, selector, children), inline))
+
+
+def _relative(record: Element, element: Element, above: str, siblings: list[Element]) -> str:
+    """The shortest selector whose first match in the record is this element, or one like it."""
+    tag = local_name(element.tag)
+    if not PLAIN_NAME.fullmatch(tag):
+        tag = "*"
+    prop = element.attr("itemprop") or ""
+    steps = [f"[itemprop={prop}]"] if PLAIN_NAME.fullmatch(prop) else []
+    steps += [f".{name}" for name in _classes(element)[:2]]
+    for step in [*steps, tag]:
+        for selector in (step, f"{above or ':scope'} > {step}"):
+            first = record.select_one(selector)
+            is_item = first in siblings and (step != tag or tag in ("li", "a")) and tag != "td"
+            if first == element or is_item:
+                return selector
+    place = [each for each in siblings if each.tag == element.tag].index(element) + 1
+    return f"{above or ':scope'} > {tag}:nth-of-type({place})"
+
+
+def selector_of(page: Page, records: list[Element], settings: Settings) -> str:
+    """The plainest selector that gives just these elements."""
+    first = records[0]
+    common = [name for name in _classes(first) if all(each.has_class(name) for each in records)]
+    tag = first.tag if PLAIN_NAME.fullmatch(first.tag) else "*"
+    tails = [*(f"{tag}.{name}" for name in common), tag]
+    candidates = tails[:-1]
+    for above in islice((a for a in first.ancestors if isinstance(a, Element)), 30):
+        own = above.tag if PLAIN_NAME.fullmatch(above.tag) else "*"
+        heads = [f"#{above.attr('id')}"] if PLAIN_NAME.fullmatch(above.attr("id") or "") else []
+        heads += [*(f"{own}.{name}" for name in _classes(above)[:2]), own]
+        candidates += [f"{head} > {tail}" for head in heads for tail in tails]
+        tails = [f"{own} > {tail}" for tail in tails]
+    selections = ((c, compile_selector(c, settings=settings).select(page)) for c in candidates)
+    return min(selections, key=lambda each: abs(len(each[1]) - len(records)), default=(tag,))[0]
+
+
+def columns_of(page: Page, records: list[Element], settings: Settings) -> list[ColumnSpec]:
+    sample = records[:_SAMPLE]
+    leaves = [Counter(selector for selector, _ in _leaves(record)) for record in sample]
+    holders = Counter(selector for record in leaves for selector in record)
+    rows = Rows(len(records), make_elements=lambda: records)
+    found: list[tuple[str, Field, bool]] = []
+    for selector, count in holders.items():
+        column = ColumnSpec(name="", selector=selector)
+        if count < len(sample) / 10 or len(found) == _MOST_COLUMNS:
+            continue
+        field = declared_field(page, rows, column, settings)
+        values = field.to_list()
+        is_label = len(set(values)) == 1 and (len(records) > 3 or values[0] is None)
+        if not is_label and all(values != other.to_list() for _, other, _ in found):
+            found.append((selector, field, any(record[selector] > 1 for record in leaves)))
+    names = distinct_names([_name_for(selector) for selector, _, _ in found])
+    return [
+        ColumnSpec(
+            name=name,
+            type="VARCHAR[]" if repeats else _type_for(field),
+            selector=selector,
+            presence="optional" if None in field.to_list() else "expected",
+        )
+        for name, (selector, field, repeats) in zip(names, found, strict=True)
+    ]
+
+
+def _name_for(selector: str) -> str:
+    path, _, attribute = selector.partition("::attr(")
+    step = path.rpartition(" ")[2].partition(":")[0]
+    if attribute:
+        name = {"href)": "url", "src)": "image"}.get(attribute, attribute.removeprefix("data-"))
+    elif re.fullmatch(r"h\d", step):
+        name = "title"
+    else:
+        name = _ROLES.get(step, step.removeprefix("[itemprop").rpartition("__")[2])
+    return re.sub(r"\W+", "_", name).strip("_").lower() or "text"
+
+
+def _type_for(field: Field) -> str:
+    """The first type that reads every value with no doubt and loses no word of it."""
+    texts = list(filter(None, field.to_list()))
+    kinds = [] if any(":" in text for text in texts) else ["DATE"]
+    if all(re.fullmatch(r"-?(?:0|[1-9]\d{0,8})", text) for text in texts):
+        kinds = ["INTEGER"]
+    elif all(re.fullmatch(r"[$£€¥₹]\s?[\d.,]+|[\d.,\s]+[$£€]|-?\d+[.,]\d\d", t) for t in texts):
+        kinds = ["DECIMAL"]
+    elif any(len(text.split()) > 4 or "/" in text[:1] for text in texts):
+        kinds = []
+    for kind in kinds:
+        column = TypedColumn("", ColumnSpec(name="", type=kind), RecordSpec().options)
+        column.add("", field)
+        column.take()
+        if not any(column.findings()):
+            return kind
+    return "VARCHAR"

@@ -1,0 +1,143 @@
+"""The rows of one `Record` range, gathered from its pages and typed by whole columns."""
+
+from array import array
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from arro3.core import Array, ChunkedArray, DataType, Table
+
+from webquery.records.breakage import BreakageWatch
+from webquery.records.engine import text_array
+from webquery.records.own_columns import own_columns
+from webquery.records.reading import PageRecords
+from webquery.records.spec import RecordSpec
+from webquery.records.typed_column import TypedColumn
+from webquery.report.ledger import Ledger
+
+_MOST_NOTES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class RecordColumn:
+    name: str
+    type: str
+    expected: bool
+
+
+@dataclass(frozen=True, slots=True)
+class RecordRows:
+    columns: list[RecordColumn]
+    table: Table
+    """`source`, `position`, `dropped` and `absent`, then `c0`, `c1`, ... to be cast to their types.
+
+    `absent` has a `1` for each column whose element the record lacks, and is null if none.
+    """
+
+
+class RecordTable:
+    def __init__(self, name: str, spec: RecordSpec, ledger: Ledger) -> None:
+        self._spec = spec
+        self._ledger = ledger
+        self._watch = BreakageWatch(name, spec)
+        self._typed = [
+            TypedColumn(f"{name}.{column.name}", column, spec.options)
+            for column in spec.columns or ()
+        ]
+        self._pages: list[tuple[int, PageRecords]] = []
+        self._optional: dict[str, bool] = {}
+        self._notes: Counter[str] = Counter()
+
+    def add(self, source: int, records: PageRecords, listing: int) -> None:
+        """`listing` is equal for the pages that `EXPECT` counts together."""
+        self._watch.add(records, listing)
+        for finding in records.findings:
+            if not isinstance(finding, str) or self._is_news(finding, records.url):
+                self._ledger.add(finding)
+        if self._spec.columns is None or records.count:
+            self._pages.append((source, records))
+        if self._typed and records.count:
+            for column, field in zip(self._typed, records.fields, strict=True):
+                column.add(records.url, field)
+                self._optional.setdefault(field.name, field.optional)
+
+    @property
+    def undecided(self) -> bool:
+        """A waiting value, such as `1.234`, needs more of its column to be read."""
+        return any(column.undecided for column in self._typed)
+
+    def take(self) -> RecordRows:
+        """Give the rows added since the last call or, with the source's own columns, all rows."""
+        pages = self._pages
+        if self._spec.columns is None:
+            own = own_columns([(records.count, records.fields) for _, records in pages])
+            columns = [RecordColumn(each.name, each.type, not each.optional) for each in own]
+            absent = [each.absent for each in own]
+            return RecordRows(columns, _table(pages, [each.values for each in own], absent, []))
+        self._pages = []
+        columns, absent, required = [], [], []
+        for at, (column, typed) in enumerate(zip(self._spec.columns, self._typed, strict=True)):
+            is_optional = column.presence == "expected" and self._optional.get(column.name, False)
+            expected = column.presence != "optional" and not is_optional
+            columns.append(RecordColumn(column.name, typed.type, expected))
+            marks = b"".join(page.fields[at].absent or b"0" * page.count for _, page in pages)
+            absent.append(marks if b"1" in marks else b"")
+            if column.presence == "required" and absent[-1]:
+                required.append(marks)
+        values = [typed.take() for typed in self._typed]
+        return RecordRows(columns, _table(pages, values, absent, required))
+
+    def finish(self, exhausted: bool) -> None:
+        """Write what only the whole range shows. It is not `exhausted` if a LIMIT cut it short."""
+        for column in self._typed:
+            for finding in column.findings():
+                self._ledger.add(finding)
+        for finding in self._watch.findings(exhausted):
+            self._ledger.add(finding)
+        if (untold := self._notes.total() - min(len(self._notes), _MOST_NOTES)) > 0:
+            self._ledger.add(f"{untold:,} more notes on how pages were read are like those above")
+
+    def _is_news(self, note: str, url: str) -> bool:
+        """A listing of a thousand pages must not give the same note a thousand times."""
+        words = note.removeprefix(url)
+        self._notes[words] += 1
+        return self._notes[words] == 1 and len(self._notes) <= _MOST_NOTES
+
+
+def _table(
+    pages: Sequence[tuple[int, PageRecords]],
+    values: list[ChunkedArray],
+    absent: list[bytes],
+    required: list[bytes],
+) -> Table:
+    sources, positions = array("q"), array("q")
+    for source, records in pages:
+        sources += array("q", [source]) * records.count
+        positions.extend(range(1, records.count + 1))
+    count = len(sources)
+    dropped = [ord("1") in marks for marks in zip(*required, strict=True)] or [False] * count
+    fixed = {
+        "source": _integers(sources),
+        "position": _integers(positions),
+        "dropped": ChunkedArray([Array(dropped, DataType.bool())]),
+        "absent": text_array(_by_row(absent, count)),
+    }
+    columns = fixed | {f"c{at}": column for at, column in enumerate(values)}
+    return Table.from_arrays(list(columns.values()), names=list(columns))
+
+
+def _integers(numbers: "array[int]") -> ChunkedArray:
+    return ChunkedArray([Array.from_buffer(numbers) if numbers else Array([], DataType.int64())])
+
+
+def _by_row(absent: list[bytes], count: int) -> list[str | None]:
+    if not any(absent):
+        return [None] * count
+    width = len(absent)
+    grid = bytearray(b"0") * (width * count)
+    for at, marks in enumerate(absent):
+        if marks:
+            grid[at::width] = marks
+    text = grid.decode()
+    rows = (text[start : start + width] for start in range(0, len(text), width))
+    return [row if "1" in row else None for row in rows]
