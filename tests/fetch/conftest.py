@@ -1,8 +1,8 @@
 import socket
 
 import pytest
-
 from support.raw_server import RawServer
+
 from webquery.fetch.fetcher import Fetcher
 from webquery.fetch.messages import Request
 from webquery.report.ledger import Ledger

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from support.site import Reply
+
 from webquery.errors import UsageError
 
 
@@ -156,5 +156,8 @@ def test_version_1_is_read_and_a_later_one_refused(run, tmp_path):
     assert (found.url, found.body) == ("http://shop.example/results", b"<title>Tea</title>")
     later = gzip.decompress(sample.read_bytes()).replace(b"Request: 1:", b"Request: 2:")
     (tmp_path / "later.warc").write_bytes(later)
+    (tmp_path / "whole.warc.gz").write_bytes(gzip.compress(gzip.decompress(sample.read_bytes())))
+    with pytest.raises(UsageError, match="gunzip"):
+        run(replay=str(tmp_path / "whole.warc.gz")).get("http://shop.example/")
     with pytest.raises(UsageError, match="newer webquery"):
         run(replay=str(tmp_path / "later.warc")).get("http://shop.example/")

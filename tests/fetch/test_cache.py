@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-
 from support.site import Reply
+
 from webquery.errors import UsageError
 from webquery.fetch.cache_store import CacheStore, Key
 from webquery.report.ledger import Ledger

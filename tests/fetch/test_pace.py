@@ -4,8 +4,8 @@ import time
 from itertools import pairwise
 
 import pytest
-
 from support.site import Reply
+
 from webquery.fetch.messages import Request, Response
 
 

@@ -3,7 +3,6 @@ from types import SimpleNamespace
 
 import pytest
 import trustme
-
 from support.nginx import serving
 
 

@@ -7,8 +7,8 @@ import brotli
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from support.site import Reply
+
 from webquery.fetch.bodies import decode
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n"

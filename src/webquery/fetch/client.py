@@ -33,6 +33,8 @@ class Client:
             ("Accept-Encoding", "gzip, deflate, br"),
         )
         self.credentials = Credentials(settings.header, ledger.secrets)
+        if settings.proxy and "@" in settings.proxy:
+            ledger.secrets.add(settings.proxy.rpartition("@")[0].rpartition(":")[2])
         self.sessions = Sessions(settings.cookies)
         self._robots = Robots(settings, user_agent)
         self._robots_session = Session()
@@ -52,13 +54,19 @@ class Client:
         wait = 0.0 if self._outcomes else timeout
         if self._has_room():
             wait = min(wait, self._schedule.seconds_to_alarm())
-        for ask, result in self._transport.receive(wait):
-            self._conclude(ask, result)
+        self._receive(wait)
+        if self._outcomes:  # Let the servers work while the caller reads these.
+            self._start_jobs()
+            self._receive(0.0)
         outcomes, self._outcomes = self._outcomes, []
         return outcomes
 
     def close(self) -> None:
         self._transport.close()
+
+    def _receive(self, timeout: float) -> None:
+        for ask, result in self._transport.receive(timeout):
+            self._conclude(ask, result)
 
     def _admit(self, job: Job) -> None:
         if job.counts:

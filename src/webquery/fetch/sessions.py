@@ -92,7 +92,7 @@ def read_cookies(path: str) -> list[Cookie]:
         if line and (line.startswith(_HTTP_ONLY) or not line.startswith("#")):
             try:
                 cookies.append(_parse(line))
-            except ValueError:
+            except (ValueError, OverflowError):
                 raise UsageError(
                     f"Line {number} of {path} is not a cookie: a UTF-8 line of domain, "
                     "subdomains, path, secure, expiry, name and value, with tabs between them",
@@ -115,7 +115,7 @@ def _parse(line: str) -> Cookie:
         "".join(value),
         secure.upper() == "TRUE",
         domain.startswith(_HTTP_ONLY),
-        max(0, int(expires.partition(".")[0] or 0)),
+        max(0, int(float(expires or 0))),
     )
 
 

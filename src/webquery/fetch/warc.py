@@ -7,6 +7,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from warcio.archiveiterator import ArchiveIterator
 
+from webquery.errors import UsageError
 from webquery.fetch.sessions import Submission
 from webquery.fetch.transport import Ask
 from webquery.report.secrets import Secrets
@@ -44,6 +45,11 @@ def list_records(file: BinaryIO) -> Iterator[Listed]:
     except OSError:
         raise
     except Exception as error:  # warcio meets a damaged header with errors of many kinds.
+        if "non-chunked gzip" in str(error):
+            raise UsageError(
+                f"{file.name} is a WARC file that was compressed whole, not record by record",
+                remedy="decompress it with gunzip",
+            ) from error
         raise DamagedArchive from error
 
 
