@@ -3,8 +3,8 @@
 import random
 
 import pytest
-
 from support.selecting import page_of
+
 from webquery.selectors.selector import compile_selector
 
 HTML_TAGS = ["div", "span", "b", "o:p", "template", "svg", "clipPath", "fieldset", "button"]

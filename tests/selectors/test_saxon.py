@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-
 from support.selecting import selected
+
 from webquery.errors import LimitError, QueryError
 from webquery.selectors import saxon
 from webquery.selectors.xslt import transform
@@ -64,6 +64,18 @@ def test_results(query, language, values):
     xml = '<r xmlns="urn:r"><a lo="10" hi="9">é😀</a><a lo="1" hi="0">b</a><!--c--></r>'
     found = selected(xml, query, "xml")
     assert (found.language, list(found)) == (language, values)
+
+
+@pytest.mark.parametrize(
+    "query", ["<o>{count(//*:a)}</o>", "declare namespace r = 'urn:r'; <o>{count(//r:a)}</o>"]
+)
+def test_an_xquery_that_minds_namespaces_makes_elements_in_none(query):
+    assert selected('<r xmlns="urn:r"><a/></r>', query, "xml").to_xml(wrap=False) == "<o>1</o>\n"
+
+
+def test_a_document_may_use_a_standard_prefix_for_its_own_namespace():
+    xml = '<r xmlns:map="urn:m"><map:a>1</map:a><map:a>2</map:a></r>'
+    assert list(selected(xml, "map|a:not(:xpath('[1]'))", "xml")) == ["2"]
 
 
 def test_a_deep_and_wide_document_reaches_saxon():
@@ -125,6 +137,11 @@ def test_a_query_is_ended_at_a_limit_and_the_next_one_runs(query, setting, value
     with pytest.raises(LimitError, match=setting):
         selected("<p>", query, **{"selector_timeout": 60, setting: value})
     assert list(selected("<p>", "count(//p)")) == [1]
+
+
+def test_a_result_too_deep_for_the_stack_is_refused():
+    with pytest.raises(LimitError):
+        selected("<p>", "fold-left(1 to 700, 1, function($inner, $n) { [$inner] })")
 
 
 def test_a_worker_is_reused_then_recycled(monkeypatch):

@@ -2,8 +2,8 @@ import json
 
 import pytest
 from lxml import etree
-
 from support.selecting import selected
+
 from webquery.cli.main import run
 from webquery.errors import IncompleteWarning
 
@@ -57,6 +57,12 @@ def test_no_match_is_a_gap_that_tells_why_uql_did_not_run(select):
     assert (status, output) == (3, "<response>\n</response>\n")
     assert "no-records" in errors
     assert "put the value in quotes" in errors
+
+
+def test_no_match_on_a_page_that_scripts_fill_suggests_the_browser(select):
+    shell = '<title>App</title><div id="root"></div><script src="app.js"></script>'
+    assert "needs-browser" in select(shell, "h1", name="a.html")[2]
+    assert select(shell, "title", name="a.html")[0] == 0
 
 
 def test_explain_prints_an_xpath_that_gives_the_same(select):

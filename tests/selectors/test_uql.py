@@ -2,8 +2,8 @@ import subprocess
 import sys
 
 import pytest
-
 from support.selecting import page_of, selected
+
 from webquery.errors import LimitError, QueryError
 from webquery.selectors.selector import compile_selector, item_text
 
@@ -16,7 +16,8 @@ RESULTS = """rank,event,date
 6,Rock Master (B) - Arco (ITA),10.09.1999
 """
 FEED = """<rss xmlns:dc="urn:dc" xmlns:m="urn:media"><channel>
-  <item xml:lang="de-AT"><title>A</title><m:title>B</m:title><dc:creator m:role="x">C</dc:creator></item>
+  <item xml:lang="de-AT"><title>A</title><m:title>B</m:title>
+    <dc:creator m:role="x">C</dc:creator></item>
   <item><title>D</title><creator xmlns="urn:dc" role="y">E</creator><pubDate>F</pubDate></item>
 </channel></rss>"""
 BOOKS = """<!doctype html><div class=shelf>

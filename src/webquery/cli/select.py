@@ -71,14 +71,14 @@ def command(
             )
         )
         return None
-    if not settings.browser and (gap := needs_browser(page)):
-        ledger.add(gap)
     found = selection.select(
         page, query, language=language, namespaces=namespaces, settings=settings, ledger=ledger
     )
+    if not found and not settings.browser and (gap := needs_browser(page)):
+        ledger.add(gap)
     writers = {"xml": found.to_xml, "json": found.to_json, "text": found.to_text}
     output.write(writers[output.format]())
-    return reporting.finish(found.report, noun="item")
+    return reporting.finish(ledger.report(), noun="item")
 
 
 def _declaration(text: str) -> tuple[str, str]:

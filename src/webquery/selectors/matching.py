@@ -141,7 +141,8 @@ class Matcher:
             case Lang(ranges):
                 return lambda element: _is_in_language(element, ranges)
             case Empty():
-                return _is_empty
+                children = self._tree.children
+                return lambda e: not any(isinstance(n, Element | Text) for n in children(e))
         raise AssertionError(f"{test} is matched elsewhere")
 
     def _is_named(self, expanded: tuple[str, str], name: Name) -> bool:
@@ -177,13 +178,6 @@ class Matcher:
                 if distance == 0 or (distance * test.step > 0 and distance % test.step == 0):
                     found.add(element)
         return found
-
-
-def _is_empty(element: Element) -> bool:
-    return not any(
-        isinstance(child, Element) or (isinstance(child, Text) and child.data)
-        for child in element.children
-    )
 
 
 def _is_in_language(element: Element, ranges: Iterable[str]) -> bool:

@@ -40,7 +40,7 @@ def finder(uql: Uql, tree: Tree, namespaces: Mapping[str, str], *, relative: boo
         ]
 
     def texts(elements: list[Element]) -> list[Item]:
-        nodes = [node for element in elements for node in _own_texts(element)]
+        nodes = [node for element in elements for node in _own_texts(tree, element)]
         if len(elements) > 1:
             nodes.sort(key=tree.order.__getitem__)
         return [node.data for node in nodes]
@@ -54,7 +54,9 @@ def finder(uql: Uql, tree: Tree, namespaces: Mapping[str, str], *, relative: boo
                     found = values(page, [element], part)
                     placed += [(tree.order[element], 1 + written, value) for value in found]
                 elif part:
-                    placed += [(tree.order[node], 0, node.data) for node in _own_texts(element)]
+                    placed += [
+                        (tree.order[node], 0, node.data) for node in _own_texts(tree, element)
+                    ]
                 else:
                     placed.append((tree.order[element], 0, element))
         return [item for *_, item in sorted(placed, key=lambda entry: entry[:2])]
@@ -70,5 +72,5 @@ def finder(uql: Uql, tree: Tree, namespaces: Mapping[str, str], *, relative: boo
     return lambda _, contexts: list(map(find, contexts))
 
 
-def _own_texts(element: Element) -> list[Text]:
-    return [n for n in element.children if isinstance(n, Text) and n.data.strip(" \t\r\n")]
+def _own_texts(tree: Tree, element: Element) -> list[Text]:
+    return [n for n in tree.children(element) if isinstance(n, Text) and n.data.strip(" \t\r\n")]

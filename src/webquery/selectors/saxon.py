@@ -22,11 +22,16 @@ _MOST_IDLE = 4
 # Saxon never forgets a name that it has seen, and fails at about a million.
 _MOST_JOBS = 2000
 _MOST_CHARACTERS = 100_000_000
+_NO_MORE_NAMES = "Too many distinct names"
 _EXHAUSTED = ("OutOfMemoryError", "heap size exceeded")
 
 
 class SaxonError(Error):
     """Saxon refused a query or failed in it. The cause is in Saxon's own words."""
+
+
+class _NamesSpentError(LimitError):
+    pass
 
 
 class Worker:
@@ -40,16 +45,27 @@ class Worker:
         self._jobs = 0
         self._characters = 0
         self._loaded: weakref.ref[Tree] | None = None
+        lifeline, own_end = os.pipe()
+        self._lifeline = os.fdopen(own_end, "wb")
         # A script of its own, so the user's __main__ is not imported, and with no environment.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", _SCRIPT, str(memory), str(os.getpid())],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd="/",
-            env={"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
-            start_new_session=True,
-        )
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", _SCRIPT, str(memory), str(lifeline)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[lifeline],
+                cwd="/",
+                env={"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Error(
+                f"the process for XPath, XQuery and XSLT cannot start: {error.strerror}",
+                remedy="allow this user more processes, or use a CSS selector",
+            ) from error
+        finally:
+            os.close(lifeline)
         self._input = cast("IO[bytes]", self._process.stdin)
         self._output = cast("IO[bytes]", self._process.stdout)
 
@@ -79,6 +95,11 @@ class Worker:
             return answer["value"]
         if any(sign in answer["error"] for sign in _EXHAUSTED):
             raise self._out_of_memory()
+        if _NO_MORE_NAMES in answer["error"]:
+            raise _NamesSpentError(
+                "the query and its document have over a million different names",
+                remedy="use a CSS selector, which has no such limit",
+            )
         raise SaxonError(answer["error"])
 
     def end(self) -> None:
@@ -88,7 +109,7 @@ class Worker:
 
     def close_pipes(self) -> None:
         # The raw files: in a forked child, a buffer's lock may be held by a thread that is gone.
-        for pipe in (self._input, self._output):
+        for pipe in (self._input, self._output, self._lifeline):
             pipe.raw.close()  # type: ignore[attr-defined]
 
     def _cause_of_death(self, seconds: float) -> LimitError:
@@ -165,7 +186,16 @@ def _borrowed(settings: Settings) -> Iterator[Worker]:
 
 def run(task: str, settings: Settings, tree: Tree | None = None, **arguments: object) -> Any:
     """Call a method of `saxon_worker.Saxon`, with `tree` as its document."""
-    with _borrowed(settings) as worker:
-        if tree is not None:
-            worker.load(tree, settings.selector_timeout)
-        return worker.run(task, settings.selector_timeout, **arguments)
+
+    def attempt() -> Any:
+        with _borrowed(settings) as worker:
+            if tree is not None:
+                worker.load(tree, settings.selector_timeout)
+            return worker.run(task, settings.selector_timeout, **arguments)
+
+    try:
+        return attempt()
+    except _NamesSpentError:
+        # Earlier queries may have spent them.
+        _pool.end_idle()
+        return attempt()

@@ -11,8 +11,7 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from typing import Any
 
 _FEATURE = "http://saxon.sf.net/feature/"
@@ -139,7 +138,7 @@ class Saxon:
     def _xpath(self, namespaces: dict[str, str]) -> Any:
         xpath = self._processor.new_xpath_processor()
         xpath.set_base_uri(_BASE_URI)
-        for prefix, uri in (namespaces | _STANDARD_PREFIXES).items():
+        for prefix, uri in (_STANDARD_PREFIXES | namespaces).items():
             xpath.declare_namespace(prefix, uri)
         xpath.set_unprefixed_element_matching_policy(_DEFAULT_NAMESPACE_OR_NONE)
         return xpath
@@ -161,45 +160,44 @@ def _numbered(contexts: list[int]) -> str:
     return f"let $all := array {{., .//*}} return tokenize('{numbers}') ! $all(xs:integer(.))"
 
 
-@contextmanager
-def _watched(jobs: int, seconds: float) -> Iterator[None]:
-    """Die of SIGALRM when the time is up, and of SIGIO when the parent's end of the pipe closes."""
-    flags = fcntl.fcntl(jobs, fcntl.F_GETFL)
-    fcntl.fcntl(jobs, fcntl.F_SETFL, flags | os.O_ASYNC)
-    signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e8))
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        fcntl.fcntl(jobs, fcntl.F_SETFL, flags)
+def _die_with_parent(lifeline: int) -> None:
+    """Ask for SIGIO when this pipe, on which nothing is ever written, loses its other end."""
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+    with suppress(BlockingIOError):
+        os.read(lifeline, 1)
+        sys.exit()
 
 
-def serve(memory: int, parent: int) -> None:
-    jobs, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    fcntl.fcntl(jobs, fcntl.F_SETOWN, os.getpid())
-    for number in (signal.SIGALRM, signal.SIGIO):
-        signal.signal(number, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+def _limit_memory(memory: int) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Not RLIMIT_AS: Saxon reserves 32 GB of addresses that it never uses.
     ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
     memory = min(memory, sys.maxsize if ceiling == resource.RLIM_INFINITY else ceiling)
     resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+
+
+def serve(memory: int, lifeline: int) -> None:
+    jobs, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    for number in (signal.SIGALRM, signal.SIGIO):
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    _die_with_parent(lifeline)
+    _limit_memory(memory)
     os.environ.clear()
     saxon = Saxon()
-    # fn:transform ignores Saxon's own restrictions. With no descriptor to spare, nothing can
-    # open a file or a socket.
+    # fn:transform can be given a configuration without Saxon's restrictions. With no descriptor
+    # to spare, nothing can open a file or a socket.
     resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
     for line in jobs:
         job = json.loads(line)
-        with _watched(jobs.fileno(), job["seconds"]):
-            if os.getppid() != parent:
-                return
-            try:
-                answer = {"value": getattr(saxon, job["task"])(**job["arguments"])}
-            except saxon.errors as error:
-                answer = {"error": str(error)}
+        signal.setitimer(signal.ITIMER_REAL, min(job["seconds"], 1e8))
+        try:
+            answer = {"value": getattr(saxon, job["task"])(**job["arguments"])}
+        except (saxon.errors, UnicodeError) as error:
+            answer = {"error": str(error)}
+        signal.setitimer(signal.ITIMER_REAL, 0)
         answers.write(json.dumps(answer).encode() + b"\n")
         answers.flush()
 

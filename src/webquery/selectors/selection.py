@@ -136,6 +136,8 @@ def explain(
     reading = _reading(query, language, _checked(namespaces or {}), settings)
     if isinstance(reading, Selector):
         return reading.as_xpath(page)
+    if reading and seems_meant_as_uql(reading):
+        raise reading
     raise UsageError(
         "only a selector equals an XPath, and this query is XQuery or is wrong",
         remedy="run it without --explain",
@@ -172,8 +174,14 @@ def _xquery(
     not_uql: QueryError | None,
 ) -> list[Item]:
     tree = tree_of(page)
+    declared = dict(tree.namespaces)
+    # A default namespace also lands on the elements that a query makes, so a query that has
+    # its own way to name the document's elements gets none.
+    default = declared.get("")
+    if default and ("*:" in query or default in query or default in namespaces.values()):
+        del declared[""]
     try:
-        return xpath.run_xquery(query, tree, {**tree.namespaces, **namespaces}, settings)
+        return xpath.run_xquery(query, tree, {**declared, **namespaces}, settings)
     except SaxonError as error:
         if not_uql and "XPST" in error.cause:
             raise neither(not_uql, xpath.explained(error, "", query), "XPath or XQuery") from None

@@ -28,6 +28,8 @@ from webquery.selectors.syntax import (
 )
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
+# Not `map:merge`: a document may use that prefix for something else.
+_MERGE = "Q{http://www.w3.org/2005/xpath-functions/map}merge"
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _TO_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 # A step's own predicates count positions among siblings, so `r:xpath('[2]')` is the second row.
@@ -128,8 +130,8 @@ class Translation:
 
     def _is_among(self, elements: str) -> str:
         variable = f"$set{len(self._bindings) + 1}"
-        self._bindings.append(f"{variable} := map:merge(({elements}) ! map {{generate-id(): 1}})")
-        return f"map:contains({variable}, generate-id())"
+        self._bindings.append(f"{variable} := {_MERGE}(({elements}) ! map {{generate-id(): 1}})")
+        return f"exists({variable}(generate-id()))"
 
     def _nth(self, test: Nth) -> str:
         if not test.among and not test.of_type:
@@ -144,7 +146,7 @@ class Translation:
             siblings = f"for $type in distinct-values(* ! name()) return *[name() = $type][{keep}]"
         else:
             siblings = f"*[{self._is_match(test.among)}][{keep}]" if test.among else f"*[{keep}]"
-        return self._is_among(f"(., //*) ! ({siblings})")
+        return self._is_among(f"(root(), //*) ! ({siblings})")
 
     def _element_test(self, name: Name) -> str:
         local = name.local

@@ -1,7 +1,7 @@
 """What selectors need to know of a page's tree, each fact found once."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from turbohtml import Document, Element, Node
@@ -76,6 +76,9 @@ class Tree:
             element.tag = element_name(element.tag)
         return to_xml(document)
 
+    def children(self, element: Element) -> Sequence[Node]:
+        return () if self.has_templates and element.matches(_INERT) else element.children
+
     def string_value(self, element: Element) -> str:
         """Give all the text in an element, as XPath's `string()` does."""
         if not self.has_templates:
@@ -89,7 +92,7 @@ class Tree:
         prefix, colon, local = name.rpartition(":")
         if prefix == "xml":
             return XML_NAMESPACE, local
-        if not self.is_xml or not (colon or is_tag):
+        if not (self.is_xml if is_tag else colon):
             return "", name
         declaration = f"xmlns:{prefix}" if colon else "xmlns"
         return inherited(element, declaration) or "", local

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import turbohtml
@@ -54,6 +55,17 @@ def check_xpath(
             return open_prefixes
 
 
+@contextmanager
+def _refusing_deep_results() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise LimitError(
+            "the result is nested too deeply", remedy="flatten it to a few hundred levels"
+        ) from None
+
+
+@_refusing_deep_results()
 def run_xpath(
     expression: str,
     tree: Tree,
@@ -77,6 +89,7 @@ def run_xpath(
     return [_items(encoded, tree, attribute_value) for encoded in results]
 
 
+@_refusing_deep_results()
 def run_xquery(
     query: str, tree: Tree, namespaces: Mapping[str, str], settings: Settings
 ) -> list[Item]:
