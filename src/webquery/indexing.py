@@ -1,6 +1,7 @@
 """Fill the embedded index from a site, a folder or a query."""
 
 import os
+import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -33,8 +34,8 @@ if TYPE_CHECKING:
 _COMMIT_SECONDS = 1.0
 _COMMIT_CHARACTERS = 8_000_000
 _GONE = (404, 410)
-_DOCUMENT_EXTENSIONS = frozenset(
-    ["html", "htm", "xhtml", "shtml", "xml", "rss", "atom", "rdf", "json", "jsonl", "ndjson", "csv", "tsv", "txt", "md", "markdown", "rst"]
+_DOCUMENT_EXTENSION = re.compile(
+    r"[sx]?html?|xml|rss|atom|rdf|json|jsonl|ndjson|csv|tsv|txt|md|markdown|rst"
 )
 _WHOLE_SITE = paths.Repeat(paths.Link("local"), 0, None)
 
@@ -170,7 +171,7 @@ def _files_in(folder: Path, ledger: Ledger) -> Iterator[str]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(files):
             url = urls.file_url(Path(parent, name))
-            if not name.startswith(".") and extension(url) in _DOCUMENT_EXTENSIONS:
+            if not name.startswith(".") and _DOCUMENT_EXTENSION.fullmatch(extension(url)):
                 yield url
 
 
@@ -215,5 +216,6 @@ class _Run:
         in_doubt = not report.complete or any(mask(url) in withheld for url in missing)
         dropped = {url for url in missing if not in_doubt or mask(url) in gone or _is_deleted(url)}
         self._index.drop(self._site, dropped)
-        counts = (self._changes[change] for change in ("added", "updated", "unchanged"))
+        changes = self._changes
+        counts = changes["added"], changes["updated"], changes["unchanged"]
         return Update(self._site, *counts, len(dropped), len(missing - dropped)), report

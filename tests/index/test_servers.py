@@ -119,7 +119,8 @@ def test_opensearch_pages_by_its_template(site, parameter, offset, asked):
 
 
 def test_atom_results_are_followed_by_their_next_link_from_a_home_page(site):
-    feed = '<feed xmlns="http://www.w3.org/2005/Atom">{}<entry><link rel="edit" href="/no"/><link href="{}"/></entry></feed>'
+    feed = """<feed xmlns="http://www.w3.org/2005/Atom">{}
+        <entry><link rel="edit" href="/no"/><link href="{}"/></entry></feed>"""
     site.serve(
         "/1", body=feed.format('<link rel="next" href="2"/>', "/a"), type="application/atom+xml"
     )

@@ -130,7 +130,8 @@ XSI = 'xmlns:x="http://www.w3.org/2001/XMLSchema-instance"'
     ("document", "names", "other_names"),
     [
         (
-            '<!-- <!DOCTYPE a SYSTEM "old.dtd"> --><!DOCTYPE cars SYSTEM "../dtd/my%20cars.dtd"><cars/>',
+            '<!-- <!DOCTYPE a SYSTEM "old.dtd"> -->'
+            '<!DOCTYPE cars SYSTEM "../dtd/my%20cars.dtd"><cars/>',
             [
                 "my cars.dtd",
                 "dtd/my cars.dtd",

@@ -31,6 +31,7 @@ _NAMED_NAVIGATION = ", ".join(
     )
 )
 _NAMED_FRAME = "div#footer, div.footer, div#sidebar, div#menu, ul#menu"
+_LOOK_BACK = 16
 _PERMALINK_TEXT = re.compile(r"[\s\u200b¶#§🔗⚓\ue000-\uf8ff]*")
 
 
@@ -81,7 +82,7 @@ def _fragment_of(heading: Element) -> str | None:
     if own := heading.attr("id"):
         return own
     node = heading
-    while isinstance(parent := node.parent, Element) and _opens_parent(node):
+    while isinstance(parent := node.parent, Element) and _blanks_before(node)[1]:
         if opened := parent.attr("id"):
             return opened
         node = parent
@@ -90,19 +91,19 @@ def _fragment_of(heading: Element) -> str | None:
     return anchor and (anchor.attr("id") or anchor.attr("name"))
 
 
-def _opens_parent(node: Node) -> bool:
-    return not any(
-        isinstance(before, Text | Element) and before.text.strip()
-        for before in node.previous_siblings
-    )
+def _blanks_before(node: Node) -> tuple[list[Element], bool]:
+    """Give the textless elements just before a node, and whether nothing else precedes it."""
+    blanks = []
+    for count, before in enumerate(node.previous_siblings):
+        if count == _LOOK_BACK or (isinstance(before, Text | Element) and before.text.strip()):
+            return blanks, False
+        if isinstance(before, Element):
+            blanks.append(before)
+    return blanks, True
 
 
 def _empty_anchor_before(heading: Element) -> Element | None:
-    for before in heading.previous_siblings:
-        if isinstance(before, Text | Element) and before.text.strip():
-            break
-        if isinstance(before, Element):
-            anchor = before if before.matches("[id], a[name]") else before.select_one("a[name]")
-            if anchor is not None:
-                return anchor
+    for blank in _blanks_before(heading)[0]:
+        if anchor := blank if blank.matches("[id], a[name]") else blank.select_one("a[name]"):
+            return anchor
     return None

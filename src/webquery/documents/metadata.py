@@ -81,4 +81,4 @@ def _finite(spelling: str) -> float | str:
 
 def _canonical(page: Page) -> str | None:
     link = page.tree.select_one("link[rel~=canonical i][href]")
-    return link and page.resolve(link.attr("href") or "")
+    return None if link is None else page.resolve(link.attr("href") or "")

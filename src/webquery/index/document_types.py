@@ -23,6 +23,7 @@ def declared_types(page: Page) -> frozenset[str]:
     if page.format not in ("xml", "json"):
         return frozenset()
     head = page.source[:_HEAD]
+    names: list[str]
     if page.format == "json":
         names, locations = [], [s.replace("\\/", "/") for s in _JSON_SCHEMA.findall(head)[:1]]
     else:

@@ -71,7 +71,7 @@ def open_index(path: Path, *, write: bool = False) -> Iterator["Index"]:
     """Open the index, or for writing make it. SQLite's errors come out as ours."""
     try:
         if write:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         elif not path.exists():
             raise no_index(path)
         address = f"{path.absolute().as_uri()}?{_access(path, write)}"
