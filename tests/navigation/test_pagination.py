@@ -5,7 +5,13 @@ import json
 import pytest
 
 from webquery.documents.page import Page
-from webquery.navigation.pagination import fingerprint, next_url, page_key, unfollowed
+from webquery.navigation.pagination import (
+    fingerprint,
+    next_url,
+    page_key,
+    scripted_next,
+    unfollowed,
+)
 
 ORIGIN = "https://shop.example"
 
@@ -321,11 +327,6 @@ def test_json_ends_quietly(at, envelope):
         total=(api("/l", {"items": ITEMS, "total_count": 40}), "2 of 40"),
         oai=(xml("/l", "<o><list><resumptionToken>x</resumptionToken></list></o>"), "cursor"),
         malformed=(xml("/l", "<feed>"), "cannot be read"),
-        button=(html("/l", "<button>Load more</button>"), "Load more"),
-        postback=(
-            html("/l", '<p class="pager"><b>1</b> <a href="javascript:post(2)">2</a>'),
-            "later pages",
-        ),
         no_neighbour=(html("/l", "<b>1</b> … " + links("?page={}", 9)), "later pages"),
     ),
 )
@@ -333,6 +334,21 @@ def test_more_that_cannot_be_followed_is_a_gap(page, named):
     assert next_url(page) is None
     assert unfollowed(page).kind == "truncated"
     assert named in unfollowed(page).detail
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<button id=go>Load more</button>",
+        '<p class="pager"><b>1</b> <a id=go href="javascript:post(2)">2</a>',
+        '<nav aria-label="Pagination"><button>»</button><button id=go>Next</button></nav>',
+    ],
+)
+def test_a_scripted_control_needs_the_browser(body):
+    page = html("/l", body)
+    assert next_url(page) is None
+    assert unfollowed(page).kind == "needs-browser"
+    assert scripted_next(page).attr("id") == "go"
 
 
 @pytest.mark.parametrize(

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING
 
 from turbohtml import Element
 
+from webquery.documents.csv_records import split_records
+from webquery.documents.csv_table import find_layout, read_table
 from webquery.documents.names import attribute, element_name, original, original_text, tag_end
-from webquery.documents.xml_tree import child_elements, data_elements
+from webquery.documents.xml_tree import child_elements, data_elements, first_element
 from webquery.errors import SourceError
 
 if TYPE_CHECKING:
     from webquery.documents.page import Page
 
-ROUND_TRIP_ATTRIBUTES = ("separator", "quote", "newline", "type", "exact")
+ROUND_TRIP_ATTRIBUTES = ("separator", "quote", "newline", "head", "tail", "type", "exact")
 NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?")
 
 _UNNAMED = "v"
@@ -22,15 +24,13 @@ _UNNAMED = "v"
 
 def csv_as_xml(page: "Page") -> str:
     """The XML of a CSV page. A short record lacks elements; no field's text is changed."""
-    from webquery.documents.csv_table import read_table
-
     table = read_table(page)
-    rows = list(table.rows)
+    rows = table.rows
     names = [element_name(label) for label in table.header or ()]
     parts = ["<csv", attribute("separator", table.separator), attribute("quote", table.quote)]
     if page.source.endswith("\r\n") or 0 < page.source.count("\r\n") == page.source.count("\n"):
         parts.append(' newline="crlf"')
-    parts.append(">")
+    parts += [*_surroundings(page), ">"]
     if table.header is not None:
         labels = [
             f'<{name} type="{_column_type(rows, index)}"{tag_end(label)}</{name}>'
@@ -45,6 +45,17 @@ def csv_as_xml(page: "Page") -> str:
     return "".join([*parts, "</csv>"])
 
 
+def _surroundings(page: "Page") -> Iterator[str]:
+    """Attributes that keep the titles above a table, with its header, and the notes below it."""
+    layout = find_layout(page.source, page.options)
+    head, tail = page.source[: layout.start], page.source[layout.end :]
+    lines = [record for record in split_records(head, layout.dialect) if record.cells]
+    if len(lines) > (layout.header is not None):
+        yield attribute("head", head)
+    if tail.strip("\r\n"):
+        yield attribute("tail", tail)
+
+
 def _column_type(rows: Sequence[Sequence[str]], index: int) -> str:
     cells = (row[index] for row in rows if index < len(row) and row[index])
     first = next(cells, "")
@@ -53,12 +64,14 @@ def _column_type(rows: Sequence[Sequence[str]], index: int) -> str:
 
 def is_csv_root(root: Element) -> bool:
     """Whether this root is mapped CSV, with or without its round-trip attributes."""
-    first = next((child for child in root if isinstance(child, Element)), None)
+    first = first_element(root)
     return root.tag == "csv" and (first is None or first.tag in ("h", "r", "dataQuality"))
 
 
 def csv_value(element: Element, root: Element) -> object:
     """A field's text, a record as an object (an array where no header is), or all records."""
+    if root not in (element, element.parent):
+        return original_text(element)
     header = _header(root)
     keys = _distinct([original_text(label) for label in header])
     names = [label.tag for label in header]
@@ -73,29 +86,36 @@ def csv_value(element: Element, root: Element) -> object:
 
     if element == root:
         return [value(record) for record in data_elements(root) if record.tag != "h"]
-    return value(element) if element.parent == root else original_text(element)
+    return value(element)
 
 
 def csv_lines(root: Element) -> Iterator[str]:
     """Mapped CSV as the lines of a file again, quoted only where a field needs it."""
     separator = original(root.attr("separator") or ",")
-    quote = original(root.attr("quote") or '"')
+    quote = original(root.attr("quote", '"') or "")
     newline = "\r\n" if root.attr("newline") == "crlf" else "\n"
-    needs_quotes = re.compile(f"[\r\n]|{re.escape(separator)}|{re.escape(quote)}").search
+    needs_quotes = re.compile(
+        "|".join(map(re.escape, {"\r", "\n", separator, quote} - {""}))
+    ).search
     names = [label.tag for label in _header(root)]
+    head = root.attr("head")
+    yield original(head or "")
     for record in data_elements(root):
+        if head and record.tag == "h":
+            continue
         fields = [field or "" for field in _fields(record, names)]
         written = [
             f"{quote}{field.replace(quote, quote * 2)}{quote}"
-            if needs_quotes(field) or fields == [""]
+            if quote and (needs_quotes(field) or fields == [""])
             else field
             for field in fields
         ]
         yield separator.join(written) + newline
+    yield original(root.attr("tail") or "")
 
 
 def _header(root: Element) -> list[Element]:
-    first = next((child for child in root if isinstance(child, Element)), None)
+    first = first_element(root)
     return child_elements(first) if first is not None and first.tag == "h" else []
 
 

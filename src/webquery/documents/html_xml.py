@@ -6,11 +6,12 @@ from webquery.documents.names import element_name
 
 _SUSPECT = re.compile(
     r"<!--.*?-->|<\?.*?\?>|<!DOCTYPE[^>]*>"
-    r'|<(/?)(?=[^\s>:]*+(?::|(?: (?!xmlns)[^\s=:]++="[^"]*+")*+ ))'
-    r'([^\s/>]+)((?: [^\s=]+="[^"]*")*)(/?)>',
+    # A tag with a name that is more than plain ASCII, or with an `xmlns`.
+    r'|<(/?)(?![A-Za-z0-9_.-]++(?: (?!xmlns)[A-Za-z0-9_.-]++="[^"]*+")*+/?>)'
+    r'([^ />]+)((?: [^ =]+="[^"]*")*)(/?)>',
     re.DOTALL,
 )
-_ATTRIBUTE = re.compile(r' ([^\s=]+)="([^"]*)"')
+_ATTRIBUTE = re.compile(r' ([^ =]+)="([^"]*)"')
 _XLINK = "http://www.w3.org/1999/xlink"
 
 
@@ -40,9 +41,8 @@ def _repair(match: re.Match[str]) -> str:
 
 def _qualified(name: str) -> str:
     prefix, colon, local = name.partition(":")
-    if not colon or (
-        (prefix == "xml" or element_name(prefix) == prefix) and element_name(local) == local
-    ):
+    parts = [local] if prefix == "xml" else [prefix, local]
+    if colon and all(element_name(part) == part for part in parts):
         return name
     return element_name(name)
 

@@ -19,7 +19,7 @@ from webquery.documents.names import (
     original_text,
     tag_end,
 )
-from webquery.documents.xml_tree import child_elements, data_elements, root_of
+from webquery.documents.xml_tree import child_elements, data_elements, first_element, root_of
 from webquery.errors import SourceError
 
 if TYPE_CHECKING:
@@ -96,10 +96,12 @@ def _tags(key: str) -> tuple[str, str]:
 
 def is_json_root(root: Element) -> bool:
     """Whether this root is mapped JSON that still has its round-trip attributes."""
-    return root.tag == "json" and (
-        any(root.attr(mark) for mark in ("object", "array", "type"))
-        or root.xpath("boolean(_[1]/@array)") is True
-    )
+    if root.tag != "json":
+        return False
+    if any(map(root.attr, ("object", "array", "type"))):
+        return True
+    first = first_element(root)
+    return first is not None and first.tag == "_" and first.attr("array") is not None
 
 
 def is_empty_array(element: Element) -> bool:
@@ -141,6 +143,16 @@ def json_text(element: Element) -> str:
     except RecursionError:
         raise past_the_stack("the document") from None
     return _SURROGATE.sub(lambda lone: f"\\u{ord(lone[0]):04x}", text)
+
+
+def json_lines(root: Element) -> Iterator[str]:
+    """A line for each item where the root is an array or a table, and else one for all of it."""
+    is_array = is_json_root(root) and root.attr("object") is None and root.attr("type") is None
+    if csv_tree.is_csv_root(root):
+        items = [record for record in data_elements(root) if record.tag != "h"]
+    else:
+        items = data_elements(root) if is_array else [root]
+    return (json_text(item) + "\n" for item in items)
 
 
 def _restored(element: Element) -> str:

@@ -3,16 +3,11 @@
 import json
 import re
 from functools import lru_cache
+from xml.parsers import expat
 
 from turbohtml import Element
 
-# XML 1.0, productions 4 and 4a, without the colon.
-_NAME_START = (
-    "A-Z_a-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u200c\u200d\u2070-\u218f"
-    "\u2c00-\u2fef\u3001-\ud7ff\uf900-\ufdcf\ufdf0-\ufffd\U00010000-\U000effff"
-)
-_NOT_IN_NAME = re.compile(f"[^{_NAME_START}\\-.0-9\xb7\u0300-\u036f\u203f\u2040]")
-_BAD_START = re.compile("[xX][mM][lL]|[-.0-9\xb7\u0300-\u036f\u203f\u2040]|$")
+_NOT_PLAIN = re.compile("[^A-Za-z0-9_.-]")
 
 # XForms 2.0 moves the control characters that XML forbids into the private use area.
 _SHIFT = {code: code + 0xE000 for code in (*range(32), 127) if chr(code) not in "\t\n\r"}
@@ -33,8 +28,20 @@ def element_name(key: str) -> str:
     >>> [element_name(key) for key in ("", "$v", "1", "xmlns", "unit price", "größe")]
     ['_', '_v', '_1', '_xmlns', 'unit_price', 'größe']
     """
-    name = _NOT_IN_NAME.sub("_", key)
-    return f"_{name}" if _BAD_START.match(name) else name
+    name = _NOT_PLAIN.sub(lambda odd: odd[0] if _is_name(f"_{odd[0]}") else "_", key)
+    return name if _is_name(name[:1]) and name[:3].lower() != "xml" else f"_{name}"
+
+
+@lru_cache(maxsize=65536)
+def _is_name(text: str) -> bool:
+    """By the fourth edition of XML 1.0, as in expat and Saxon. The fifth would allow `€` too."""
+    if text.isascii():
+        return text.isidentifier()
+    try:
+        expat.ParserCreate().Parse(f"<{text}/>", True)
+    except (expat.ExpatError, UnicodeEncodeError):
+        return False
+    return True
 
 
 def content(text: str) -> str:

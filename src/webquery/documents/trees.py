@@ -6,9 +6,10 @@ import turbohtml
 from turbohtml import Document, Element, Node
 
 from webquery.documents import csv_tree, json_tree
+from webquery.documents.csv_table import read_table
 from webquery.documents.html_xml import repaired
-from webquery.documents.names import attribute
 from webquery.documents.xml_tree import parse_xml, root_of
+from webquery.report.facts import Gap
 
 if TYPE_CHECKING:
     from webquery.documents.page import Page
@@ -24,20 +25,21 @@ def build_tree(page: "Page") -> Document:
     return turbohtml.parse_xml(as_xml(page))
 
 
+def findings(page: "Page") -> list[Gap | str]:
+    """The gaps, and the notes on what was left out or assumed, that come with a page's tree."""
+    if page.format != "csv":
+        return []
+    table = read_table(page)
+    return [*table.gaps, *table.notes]
+
+
 def to_xml(node: Node) -> str:
     """A node of any tree as well-formed XML, with no declaration. HTML has no default namespace."""
     xml = node.serialize(_AS_XML)
     element = node.root if isinstance(node, Document) else node
     if not isinstance(element, Element):
         return xml
-    if _is_html(root_of(element)):
-        return repaired(xml)
-    # turbohtml repeats the prefixes that a part inherits, but not its default namespace.
-    holder = element.closest("[xmlns]")
-    if holder is None or holder == element or not (namespace := holder.attr("xmlns")):
-        return xml
-    cut = len(element.tag) + 1
-    return xml[:cut] + attribute("xmlns", namespace) + xml[cut:]
+    return repaired(xml) if _is_html(root_of(element)) else xml
 
 
 def strip_round_trip(tree: Document) -> None:

@@ -48,6 +48,7 @@ class _Expansion:
     def __init__(self, text: str, page: "Page") -> None:
         self.page = page
         self.parts: list[str] = []
+        self.begun = False
         self.declared = set(_PREDEFINED)
         self.room = min(_GROWTH * len(text) + _FREE_GROWTH, len(text) + page.options.max_bytes)
         self.parser = parser = expat.ParserCreate()
@@ -69,6 +70,10 @@ class _Expansion:
         )
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if not self.begun:
+            # The DOCTYPE's lines stay, for the numbers in later errors.
+            self._write("\n" * (self.parser.CurrentLineNumber - 1))
+            self.begun = True
         pairs = "".join(f' {key}="{value.translate(_VALUE)}"' for key, value in attributes.items())
         self._write(f"<{tag}{pairs}>")
 

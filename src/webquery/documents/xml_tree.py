@@ -88,6 +88,10 @@ def child_elements(node: Node) -> list[Element]:
     return [child for child in node if type(child) is Element]
 
 
+def first_element(node: Node) -> Element | None:
+    return next(node.iter_elements(), None)
+
+
 def root_of(element: Element) -> Element:
     """The outermost element around this one, or itself."""
     root = element

@@ -17,7 +17,9 @@ _CONTROLS = "a, area, button, input[type=submit], input[type=button], [hx-get], 
 _NAMED_NEXT = re.compile(r"\bnext(?:page|link|btn|postslink)?\b(?! js)|\bpagenext\b|\bolder\b")
 _NAMED_ELSEWHERE = re.compile(r"\b(?:last|first|prev|previous|end)\b(?! child)")
 _ICON = re.compile(r"\b(?:chevron|angle|arrow|caret)s? (?:double )?right\b")
-_LOAD_MORE = re.compile(r"\W*(?:load more\b.{0,20}|(?:show )?more results\W*)", re.IGNORECASE)
+_PAGING = re.compile(
+    r"\W*(?:load more\b.{0,20}|(?:show )?more results|next page)\W*", re.IGNORECASE
+)
 
 
 class Onward(NamedTuple):
@@ -25,6 +27,8 @@ class Onward(NamedTuple):
 
     url: str | None = None
     sign: str | None = None
+    control: Element | None = None
+    """What a browser would press to go on."""
 
 
 class _Candidate(NamedTuple):
@@ -73,9 +77,13 @@ def html_onward(page: Page) -> Onward:
         candidates = [found for found in candidates if found.own_path or found.in_pager]
     if candidates:
         return Onward(max(candidates, key=lambda found: found[:-1]).url)
+    if (control := _scripted(controls, page) or (pager and pager.next_control)) is not None:
+        label = " ".join((control.text or control.attr("value") or "").split())[:40]
+        sign = f"its {label or 'next'!r} control has no address, only a script or a form"
+        return Onward(sign=sign, control=control)
     if pager and pager.has_more:
         return Onward(sign="its pager shows later pages, and has no link to the next one")
-    return Onward(sign=_scripted_sign(controls, page))
+    return Onward()
 
 
 def _onward_controls(page: Page) -> Iterator[tuple[Element, Wording]]:
@@ -95,10 +103,9 @@ def _said(control: Element) -> Wording | None:
             return decisive
     shown = next(filter(None, wordings), None)
     parent = control.parent
-    wrapped = isinstance(parent, Element) and len(parent) <= 3 and parent.text == control.text
     named = markup.names(control)
-    if isinstance(parent, Element) and (wrapped or parent.tag == "li"):
-        named += " " + markup.names(parent)
+    if isinstance(parent, Element) and markup.is_wrapper(parent):
+        named += f" {markup.names(parent)}" if len(parent.select("a, button")) < 2 else ""
     if _NAMED_NEXT.search(named):
         return Wording.NEXT if len(text) <= 20 and shown is not Wording.MORE else Wording.TITLED
     if shown is not Wording.MORE and _NAMED_ELSEWHERE.search(named):
@@ -167,12 +174,13 @@ def _by_address(page: Page) -> tuple[str | None, bool]:
     return neighbour, has_earlier
 
 
-def _scripted_sign(controls: list[tuple[Element, Wording]], page: Page) -> str | None:
-    for control, said in controls:
+def _scripted(controls: list[tuple[Element, Wording]], page: Page) -> Element | None:
+    for control, said in sorted(controls, key=lambda pair: -pair[1]):
         if markup.is_off(control) or markup.target(control, page):
             continue
+        if not markup.is_scripted(control):
+            continue
         label = " ".join((control.text or control.attr("value") or "").split())
-        paging = said is not Wording.MORE and markup.in_pager(control)
-        if markup.is_scripted(control) and (paging or _LOAD_MORE.fullmatch(label)):
-            return f"its {label[:40] or 'next'!r} control has no address, only a script or a form"
+        if (said is not Wording.MORE and markup.in_pager(control)) or _PAGING.fullmatch(label):
+            return control
     return None

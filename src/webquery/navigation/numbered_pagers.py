@@ -30,6 +30,7 @@ class _Entry(NamedTuple):
 
 class Pager(NamedTuple):
     next_url: str | None
+    next_control: Element | None
     has_more: bool
 
 
@@ -47,8 +48,10 @@ def numbered_pager(page: Page) -> Pager | None:
         following = _following(run, page)
         if following is not None:
             ahead = [e for e in run if e.number >= following and (e.url or _is_scripted(e))]
-            url = ahead[0].url if ahead and ahead[0].number == following else None
-            found.append((own, Pager(url, bool(ahead))))
+            if ahead and ahead[0].number == following:
+                found.append((own, Pager(ahead[0].url, ahead[0].control, True)))
+            else:
+                found.append((own, Pager(None, None, bool(ahead))))
     return max(found, key=lambda pair: pair[0])[1] if found else None
 
 

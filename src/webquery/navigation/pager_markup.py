@@ -57,8 +57,13 @@ def is_current(element: Element) -> bool:
     return any(
         outer.attr("aria-current") not in (None, "false") or _CURRENT.search(names(outer))
         for outer in _around(element, 2)
-        if outer == element or (len(outer) <= 5 and _digits(outer.text) == _digits(label))
+        if outer == element or (is_wrapper(outer) and _digits(outer.text) == _digits(label))
     )
+
+
+def is_wrapper(element: Element) -> bool:
+    """Whether it holds so little that its marks may be meant for one thing in it."""
+    return next(islice(element.descendants, 12, None), None) is None
 
 
 def _digits(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from webquery.navigation.page_numbers import leads_back, page_key, place_of
 from webquery.navigation.pager_markup import followable, target
 from webquery.report.facts import Gap
 
-__all__ = ["fingerprint", "next_url", "page_key", "unfollowed"]
+__all__ = ["fingerprint", "next_url", "page_key", "scripted_next", "unfollowed"]
 
 # RFC 8288, section 3.
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
@@ -29,8 +29,15 @@ def next_url(page: Page) -> str | None:
 
 def unfollowed(page: Page) -> Gap | None:
     """A gap, where the page shows that its listing goes on and `next_url` has no address."""
-    sign = _onward(page).sign
+    _, sign, control = _onward(page)
+    if control is not None:
+        return Gap("needs-browser", page.url, f"[next] stops here, as {sign}; use --browser")
     return Gap("truncated", page.url, f"[next] stops here, but {sign}") if sign else None
+
+
+def scripted_next(page: Page) -> Element | None:
+    """The control that a browser would press, where no address leads to the next page."""
+    return _onward(page).control
 
 
 def fingerprint(page: Page) -> bytes:

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from webquery.documents.names import attribute, content
 from webquery.documents.page import Page
@@ -38,8 +38,10 @@ def annotated(page: Page, counts: Completeness) -> str:
     return text[: closing.start()] + _element(counts, _digest(root)) + text[closing.start() :]
 
 
-def stated_counts(root: Element) -> Completeness | None:
+def stated_counts(tree: Document) -> Completeness | None:
     """What the document's annotation says, unless the document has changed since we wrote it."""
+    root = tree.root
+    assert root is not None
     note = next(filter(is_annotation, child_elements(root)), None)
     if note is None:
         return None

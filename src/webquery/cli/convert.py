@@ -1,0 +1,113 @@
+"""`webquery convert`: a source into the unified XML, and back to JSON or CSV."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from webquery.cli.options import Command, reading_options, settings_options
+from webquery.cli.output import Output, output_options
+from webquery.cli.summary import Reporting, report_options
+from webquery.documents.options import ReadOptions
+from webquery.errors import UsageError
+from webquery.settings import Settings
+
+if TYPE_CHECKING:
+    from webquery.documents.page import Page
+    from webquery.report.ledger import Ledger
+
+_LISTINGS = ("rss", "feed", "RDF", "urlset", "sitemapindex")
+
+
+@click.command(cls=Command)
+@click.argument("source")
+@click.option(
+    "--no-round-trip",
+    is_flag=True,
+    help="Leave out of the XML the attributes that only serve the way back.",
+)
+@output_options(("xml", "json", "jsonl", "csv"), terminal="xml", pipe="xml", spelling="--to")
+@report_options
+@settings_options("Cache and archives", "Browser and forms", "Limits")
+@reading_options
+def command(
+    *,
+    source: str,
+    no_round_trip: bool,
+    output: Output,
+    reporting: Reporting,
+    settings: Settings,
+    options: ReadOptions,
+) -> int:
+    """Turn HTML, XML, JSON or CSV into the unified XML, JSON or CSV.
+
+    SOURCE is a URL, a file, or - for standard input. XML that was made from JSON or CSV goes back
+    to what it was. An HTML table, a feed or a sitemap gives its rows.
+    """
+    from webquery.report.ledger import Ledger
+    from webquery.sources import load
+
+    if no_round_trip and output.format != "xml":
+        raise UsageError("--no-round-trip concerns XML alone", remedy="drop it, or say --to xml")
+    ledger = Ledger()
+    page = load(source, settings, ledger, options)
+    if _wants_rows(page, output.format):
+        _write_rows(page, output, ledger)
+    else:
+        _write_tree(page, output, ledger, no_round_trip)
+    report = ledger.report()
+    return replace(reporting, quiet=reporting.quiet or not report.notes).finish(report, noun=None)
+
+
+def _wants_rows(page: "Page", target: str) -> bool:
+    """Whether the conversion goes through the natural rows, and not the whole tree."""
+    from webquery.documents.csv_tree import is_csv_root
+    from webquery.documents.xml_tree import local_name
+
+    if target == "xml" or page.format not in ("html", "xml", "json", "jsonl"):
+        return False
+    if page.format != "xml":
+        return page.format == "html" or target == "csv"
+    root = page.tree.root
+    assert root is not None
+    return not is_csv_root(root) and (target == "csv" or local_name(root.tag) in _LISTINGS)
+
+
+def _write_tree(page: "Page", output: Output, ledger: "Ledger", no_round_trip: bool) -> None:
+    from webquery.documents import trees
+    from webquery.documents.csv_tree import csv_lines
+    from webquery.documents.json_tree import json_lines, json_text
+
+    root = page.tree.root
+    assert root is not None
+    for finding in trees.findings(page):
+        ledger.add(finding)
+    if no_round_trip:
+        trees.strip_round_trip(page.tree)
+    if output.format == "xml":
+        output.write(trees.to_xml(page.tree))
+    elif output.format == "json":
+        output.write(json_text(root))
+    else:
+        with output.open() as write:
+            write("".join(csv_lines(root) if output.format == "csv" else json_lines(root)))
+
+
+def _write_rows(page: "Page", output: Output, ledger: "Ledger") -> None:
+    from webquery.cli.natural import holds_json, natural_fields
+    from webquery.documents.json_tree import is_json_root, json_text
+    from webquery.documents.page import Page
+
+    root = page.tree.root if page.format == "xml" else None
+    if root is not None and is_json_root(root):
+        options = ReadOptions(format="json", max_nesting=page.options.max_nesting)
+        page = Page(page.url, json_text(root).encode(), options=options)
+    fields = natural_fields(page, ledger)
+    if not fields and output.format == "csv":
+        output.write("")
+        return
+    with output.open() as write:
+        types = ["JSON" if holds_json(column) else "VARCHAR" for column in fields]
+        writer = output.row_writer(write, [column.name for column in fields], types)
+        writer.add(list(zip(*(column.to_list() for column in fields), strict=True)))
+        writer.finish()
