@@ -5,27 +5,8 @@ import string
 
 import turbohtml
 
+from webquery.selectors import syntax
 from webquery.selectors.native import ignores_case
-from webquery.selectors.syntax import (
-    AnyOf,
-    Attribute,
-    AttributeValue,
-    Branch,
-    Chain,
-    Contains,
-    Empty,
-    Has,
-    Lang,
-    Name,
-    Nth,
-    OwnText,
-    RawXPath,
-    Root,
-    Step,
-    Test,
-    Type,
-    Uql,
-)
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 # Not `map:merge`: a document may use that prefix for something else.
@@ -62,7 +43,7 @@ class Translation:
     which depend on the document alone.
     """
 
-    def __init__(self, uql: Uql, format: str, *, relative: bool) -> None:
+    def __init__(self, uql: syntax.Uql, format: str, *, relative: bool) -> None:
         self._format = format
         self._runs_on_saxon = uql.has_xpath
         self._bindings: list[str] = []
@@ -70,62 +51,64 @@ class Translation:
         self.path = " | ".join(self._branch(branch, start) for branch in uql.branches)
         self.bindings = f"let {', '.join(self._bindings)} return " if self._bindings else ""
 
-    def _branch(self, branch: Branch, start: str) -> str:
+    def _branch(self, branch: syntax.Branch, start: str) -> str:
         path = self._path(branch.chain, start)
         match branch.part:
-            case OwnText():
+            case syntax.OwnText():
                 return f"{path}/text()[normalize-space()]"
-            case AttributeValue(name):
+            case syntax.AttributeValue(name):
                 return f"{path}/{self._attribute_step(name)}"
         return path
 
-    def _path(self, chain: Chain, start: str) -> str:
+    def _path(self, chain: syntax.Chain, start: str) -> str:
         return start + "".join(_FORWARD[step.move] + self._step(step) for step in chain)
 
-    def _step(self, step: Step) -> str:
+    def _step(self, step: syntax.Step) -> str:
         tests, text = step.tests, "*"
-        if tests and isinstance(first := tests[0], Type):
+        if tests and isinstance(first := tests[0], syntax.Type):
             tests, text = tests[1:], self._element_test(first.name)
         for test in tests:
-            text += test.source if isinstance(test, RawXPath) else f"[{self._condition(test)}]"
+            text += (
+                test.source if isinstance(test, syntax.RawXPath) else f"[{self._condition(test)}]"
+            )
         return text
 
-    def _condition(self, test: Test) -> str:
+    def _condition(self, test: syntax.Test) -> str:
         match test:
-            case Attribute():
+            case syntax.Attribute():
                 return self._attribute(test)
-            case Nth():
+            case syntax.Nth():
                 return self._nth(test)
-            case AnyOf(chains, negated):
+            case syntax.AnyOf(chains, negated):
                 condition = self._matches_any(chains)
                 return f"not({condition})" if negated else condition
-            case Has(chains):
+            case syntax.Has(chains):
                 return " or ".join(f"exists({self._path(chain, '.')})" for chain in chains)
-            case Contains(text):
+            case syntax.Contains(text):
                 return f"contains(normalize-space(), {_literal(_SPACE.sub(' ', text))})"
-            case Lang(ranges):
+            case syntax.Lang(ranges):
                 holder = "ancestor-or-self::*[@xml:lang | @lang][1]"
                 language = f"lower-case({holder} ! (@xml:lang, @lang)[1]) || '-'"
                 return " or ".join(f"starts-with({language}, {_literal(r + '-')})" for r in ranges)
-            case Empty():
+            case syntax.Empty():
                 return "not(* | text())"
-            case Root():
+            case syntax.Root():
                 return "not(parent::*)"
         raise AssertionError(f"{test} is part of a step")
 
-    def _matches_any(self, chains: tuple[Chain, ...]) -> str:
+    def _matches_any(self, chains: tuple[syntax.Chain, ...]) -> str:
         # Read backwards, the positions and steps of an :xpath() would mean something else.
-        if any(isinstance(t, RawXPath) for chain in chains for s in chain for t in s.tests):
+        if any(isinstance(t, syntax.RawXPath) for chain in chains for s in chain for t in s.tests):
             return self._is_match(chains)
         return " or ".join(map(self._backwards, chains))
 
-    def _backwards(self, chain: Chain) -> str:
+    def _backwards(self, chain: syntax.Chain) -> str:
         path = f"self::{self._step(chain[-1])}"
         for step, before in zip(chain[:0:-1], chain[-2::-1], strict=True):
             path += f"/{_BACKWARD[step.move]}{self._step(before)}"
         return path
 
-    def _is_match(self, chains: tuple[Chain, ...]) -> str:
+    def _is_match(self, chains: tuple[syntax.Chain, ...]) -> str:
         return self._is_among(" | ".join(self._path(chain, "") for chain in chains))
 
     def _is_among(self, elements: str) -> str:
@@ -133,7 +116,7 @@ class Translation:
         self._bindings.append(f"{variable} := {_MERGE}(({elements}) ! map {{generate-id(): 1}})")
         return f"exists({variable}(generate-id()))"
 
-    def _nth(self, test: Nth) -> str:
+    def _nth(self, test: syntax.Nth) -> str:
         if not test.among and not test.of_type:
             before = "following-sibling::*" if test.from_end else "preceding-sibling::*"
             if (test.step, test.offset) == (0, 1):
@@ -148,7 +131,7 @@ class Translation:
             siblings = f"*[{self._is_match(test.among)}][{keep}]" if test.among else f"*[{keep}]"
         return self._is_among(f"(root(), //*) ! ({siblings})")
 
-    def _element_test(self, name: Name) -> str:
+    def _element_test(self, name: syntax.Name) -> str:
         local = name.local
         spellings = _html_spellings(local) if self._format == "html" else [local]
         if name.prefix is None and ":" in local:
@@ -162,7 +145,7 @@ class Translation:
         any_name = "*" if qualifier == "*:" else f"{qualifier}*"
         return f"{any_name}[local-name() = ({', '.join(map(_literal, spellings))})]"
 
-    def _attribute_step(self, name: Name) -> str:
+    def _attribute_step(self, name: syntax.Name) -> str:
         local = name.local
         spellings = list(dict.fromkeys([local, local.lower() if self._format == "html" else local]))
         if len(spellings) == 1 and _PLAIN_NAME.fullmatch(local):
@@ -172,7 +155,7 @@ class Translation:
             return f"@*[name() = ({names})]"
         return f"@{'*' if name.prefix == '*' else name.prefix + ':*'}[local-name() = ({names})]"
 
-    def _attribute(self, test: Attribute) -> str:
+    def _attribute(self, test: syntax.Attribute) -> str:
         step = self._attribute_step(test.name)
         if test.operator is None:
             return step
@@ -187,7 +170,7 @@ class Translation:
         return f"{step}[{_COMPARISONS[test.operator].format(found, _literal(wanted))}]"
 
 
-def _is_position(position: str, test: Nth) -> str:
+def _is_position(position: str, test: syntax.Nth) -> str:
     step, offset = test.step, test.offset
     if step == 0:
         return f"{position} = {offset}"
