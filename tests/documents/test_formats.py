@@ -64,6 +64,9 @@ def page(name, body, content_type=None, **options):
         ("a", "image/svg+xml", b"<svg/>", "xml"),
         ("a", None, b"%PDF-1.7", "binary"),
         ("a", None, b"", "text"),
+        ("a", None, b'"alone"\n', "json"),
+        ("a", None, b"a,b\x00\n1,2", "csv"),
+        ("a.txt", "text/plain", b"<repository>::\n as in <a>x</a>", "text"),
     ],
 )
 def test_format_comes_from_type_name_or_content(name, content_type, body, expected):

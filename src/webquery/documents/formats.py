@@ -54,7 +54,11 @@ _HTML_OPENING = re.compile(
     r"|main|nav|header|section|article|ul|ol|dl|pre|img|center|a|b|br|p)[\s/>]",
     re.I,
 )
-_XML_OPENING = re.compile(r"<(?:!DOCTYPE\s|[^\W\d][\w.:-]*(?:\s|/?>))")
+# A start tag that is empty, is followed by another tag, or is closed: `<name>:: usage` is prose.
+_XML_OPENING = re.compile(
+    r"<!DOCTYPE\s|<([^\W\d][\w.:-]*+)(?:\s[^<>]*?)?(?:/>|>\s*<|>.*</\1>)", re.S
+)
+_JSON_SCALAR = re.compile(r'(?:"(?:[^"\\\n]|\\.)*"|-?\d[\d.eE+-]*|true|false|null)\s*')
 _FEED_ROOT = re.compile(r"<(?:rss|feed|rdf:RDF|urlset|sitemapindex)[\s>]")
 _JSON_OPENING = re.compile(
     r'(?:\[\s*)*+(?:\{\s*(?:"(?:[^"\\]|\\.)*+"\s*:|\}\s*(?:[,\]{]|\Z)))'
@@ -156,10 +160,15 @@ def _sniff(opening: str, media_type: str) -> Format:
     if _HTML_ROOT.match(markup) or (_HTML_OPENING.match(markup) and not declares_xml):
         # A browser shows markup that is sent as plain text, and follows none of its links.
         return "text" if media_type.startswith("text/") else "html"
-    if declares_xml or (_XML_OPENING.match(markup) and ("</" in markup or "/>" in markup)):
+    if declares_xml or _XML_OPENING.match(markup):
         return "xml"
-    if opening.startswith(_BINARY_SIGNATURES) or _BINARY_CHARACTER.search(opening):
+    if opening.startswith(_BINARY_SIGNATURES):
         return "binary"
+    # Exports leave a stray NUL here and there.
+    if len(_BINARY_CHARACTER.findall(opening)) > max(1, len(opening) // 200):
+        return "binary"
+    if not media_type and _JSON_SCALAR.fullmatch(opening):
+        return "json"
     if media_type == _SPREADSHEET_TYPE:  # What Windows calls a .csv file.
         return "csv"
     is_generic = media_type == "text/plain" or not media_type.startswith("text/")
