@@ -65,6 +65,12 @@ def test_no_match_on_a_page_that_scripts_fill_suggests_the_browser(select):
     assert select(shell, "title", name="a.html")[0] == 0
 
 
+def test_what_the_csv_reader_left_out_is_reported():
+    found = selected("Stock report\n\nisbn,stock\n1,2\n3,4\n", "r > stock", "csv")
+    assert list(found) == ["2", "4"]
+    assert any("Stock report" in note for note in found.report.notes)
+
+
 def test_explain_prints_an_xpath_that_gives_the_same(select):
     _, xpath, _ = select(SHOP, "items:first-child > price", "--explain")
     assert xpath == "//items[not(preceding-sibling::*)]/price\n"

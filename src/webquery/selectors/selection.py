@@ -9,7 +9,7 @@ from turbohtml import Document, Element, Node
 
 from webquery.documents import json_tree, names
 from webquery.documents.page import Page
-from webquery.documents.trees import to_xml
+from webquery.documents.trees import findings, to_xml
 from webquery.errors import QueryError, UsageError
 from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
@@ -116,6 +116,8 @@ def select(
     else:
         ran, not_uql, items = "xquery", None, _xquery(page, query, namespaces, settings, reading)
     ledger.add(f"the query ran as {_TITLES[ran]}")
+    for finding in findings(page):
+        ledger.add(finding)
     if not items:
         ledger.add(Gap("no-records", page.url, _why_nothing(page, not_uql)))
     if page.format in ("json", "jsonl"):
