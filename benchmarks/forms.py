@@ -16,6 +16,7 @@ SHAPES = {
     "boxes with no caption": (1, "<input name=f{0}>"),
     "checkboxes of one name": (1, "<label><input type=checkbox name=c> Choice {0}</label>"),
     "checkboxes of many names": (1, "<input type=checkbox name=c{0}> Choice {0}<br>"),
+    "a misnested form in each row": (1, "<tr><form><td>Row {0}<td><input name=f></td></form>"),
     "ranges": (2, "<p>Price {0} from <input name=a{0}> to <input name=b{0}>"),
     "operators and boxes": (2, OPERATOR + "<input name=f{0}>"),
 }

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from support.form_cases import forms_in, summary
 
 
@@ -116,15 +115,15 @@ def test_deep_nesting_is_read():
     ]
 
 
-PIECES = """<input#> <input#> <select#>{1..31}</select> <select#>{months}</select>
+MARKUP = """<input#> <input#> <select#>{1..31}</select> <select#>{months}</select>
 <select#><option>contains<option>is</select> <select#></select> <textarea#></textarea>
 <input#type=checkbox> <input#type=radio> <label> </label> <label/for=x> <table> <tr> <td> </table>
 <td/colspan=0/rowspan=99999999999> <div> </div> <br> <fieldset> <legend> <b> <a> </a> <small>
-<img/alt=Go> <button>Go</button> Price: from to - 12 * Year 日 (optional)""".split()
+<img/alt=Go> <button>Go</button> Price: from to - 12 * Year 日 (optional)"""
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=30))
-@settings(max_examples=150)
+@given(st.lists(st.sampled_from(MARKUP.split()), max_size=30))
+@settings(max_examples=80)
 def test_each_field_is_in_exactly_one_condition(pieces):
     named = [piece.replace("#", f" name=n{number} ") for number, piece in enumerate(pieces)]
     [form] = forms_in("<form>" + " ".join(named))

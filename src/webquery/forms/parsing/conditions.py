@@ -41,7 +41,7 @@ def _parts(scene: Scene, tree: Instance) -> list[Part]:
     roles: dict[Token, Role] = {}
     bounds: dict[Token, Bound] = {}
     texts: dict[Token, str] = {}
-    for owner in (tree, *(part for _, part in tree.descendants())):
+    for owner in tree.nodes():
         for name, part in owner.components:
             role = quantities.date_part(scene, part) if name.startswith("part") else name
             for known in _ROLES:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ from webquery.forms.parsing.relations import RELATIONS
 from webquery.forms.parsing.tokens import TERMINALS
 from webquery.forms.parsing.vocabulary import Vocabulary
 
-START = "Form"
 CONDITION = "Condition"
 
 
@@ -73,13 +73,14 @@ class Preference:
     place: str
 
 
-@dataclass(slots=True)
+@dataclass
 class Grammar:
     productions: list[Production] = field(default_factory=list)
     evidence: list[Evidence] = field(default_factory=list)
     preferences: list[Preference] = field(default_factory=list)
     words: Vocabulary = field(default_factory=dict)
 
+    @cached_property
     def schedule(self) -> list[str]:
         """Order the symbols: components before heads and, if possible, winners before losers.
 

@@ -67,7 +67,7 @@ def _combined(path: str, text: str | None) -> Grammar:
         _read(text, path, grammar)
     _check_names(grammar)
     try:
-        grammar.schedule()
+        _ = grammar.schedule
     except CycleError as error:
         raise UsageError(
             f"{path}: these symbols are built from each other: {', '.join(error.args[1][1:])}",

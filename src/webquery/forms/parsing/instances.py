@@ -57,5 +57,9 @@ class Instance:
             yield name, part
             waiting += reversed(part.components)
 
+    def nodes(self) -> Iterator[Instance]:
+        yield self
+        yield from (part for _, part in self.descendants())
+
     def named(self, wanted: str) -> list[Instance]:
         return [part for name, part in self.descendants() if name == wanted]

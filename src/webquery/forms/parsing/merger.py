@@ -16,7 +16,7 @@ def merge(scene: Scene, parse: Parse, form: HtmlForm) -> Form:
     found = {
         instance: None
         for tree in parse.trees
-        for instance in (tree, *(part for _, part in tree.descendants()))
+        for instance in tree.nodes()
         if instance.symbol == CONDITION and instance.fields
     }
     kept: list[Instance] = []
@@ -28,7 +28,7 @@ def merge(scene: Scene, parse: Parse, form: HtmlForm) -> Form:
         else:
             kept.append(instance)
             claims |= dict.fromkeys(instance.tokens, instance)
-    used = {*kept, *(part for instance in kept for _, part in instance.descendants())}
+    used = {node for instance in kept for node in instance.nodes()}
     rivals += [(winner, loser) for winner, loser in parse.ties if winner in used]
     conflicts = [_conflict(winner, loser) for winner, loser in rivals]
     conflicts += [f"{symbol} has too many readings to try them all" for symbol in parse.unfinished]

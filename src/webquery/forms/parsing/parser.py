@@ -7,7 +7,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from webquery.forms.parsing.constraints import Binding, Judge
-from webquery.forms.parsing.grammar import Constraint, Grammar, Preference, Production, is_join
+from webquery.forms.parsing.grammar import (
+    CONDITION,
+    Constraint,
+    Grammar,
+    Preference,
+    Production,
+    is_join,
+)
 from webquery.forms.parsing.instances import Instance
 from webquery.forms.parsing.scene import Scene
 from webquery.forms.parsing.tokens import Token
@@ -48,7 +55,7 @@ class _Parser:
 
     def run(self) -> Parse:
         unfinished = []
-        schedule = self._grammar.schedule()
+        schedule = self._grammar.schedule
         for done, symbol in enumerate(schedule, 1):
             self._steps = self._allowance
             try:
@@ -175,7 +182,7 @@ class _Parser:
         for winner in sorted(winners, key=lambda i: (-merit(i), i.lead.index, -i.first.index)):
             if not winner.alive:
                 continue
-            own = {winner, *(part for _, part in winner.descendants())}
+            own = set(winner.nodes())
             for loser in self._sharing((preference.loser,), winner.tokens):
                 if loser is winner or (preference.criterion and merit(loser) > merit(winner)):
                     continue
@@ -196,18 +203,19 @@ class _Parser:
                 waiting += self._parents.get(instance, ())
 
     def _maximal(self, schedule: list[str]) -> list[Instance]:
-        """Keep each tree that no other covers; of two equals, the one built later."""
+        """Keep each tree with a condition in it, unless a larger one has all of its tokens."""
         roots = [
             instance
-            for instance in self._alive(reversed(schedule))
+            for instance in self._alive(schedule)
             if not any(parent.alive for parent in self._parents.get(instance, ()))
+            and any(node.symbol == CONDITION for node in instance.nodes())
         ]
         trees: list[Instance] = []
         covering: dict[Token, list[set[Token]]] = defaultdict(list)
         for root in sorted(roots, key=lambda instance: -len(instance.tokens)):
-            if not any(cover.issuperset(root.tokens) for cover in covering[root.first]):
+            tokens = set(root.tokens)
+            if not any(tokens < cover for cover in covering[root.first]):
                 trees.append(root)
-                tokens = set(root.tokens)
                 for token in root.tokens:
                     covering[token].append(tokens)
         return trees

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from webquery.forms.parsing import quantities
 from webquery.forms.parsing.instances import Instance
-from webquery.forms.parsing.relations import are_peers
+from webquery.forms.parsing.relations import rank
 from webquery.forms.parsing.scene import Scene, is_date_format, tidy
 from webquery.forms.parsing.tokens import Token
 from webquery.forms.parsing.vocabulary import WordList, words_of
@@ -81,6 +83,23 @@ def _ticks_after_their_texts(scene: Scene) -> set[Token]:
     return found
 
 
+def _trailing(scene: Scene, x: Instance) -> bool:
+    """Tell whether a text goes on from the control before it, as a unit does."""
+    text = x.first
+    before = scene.tokens[max(0, text.index - 1)]
+    return before.is_field and before.box.is_level_with(text.box) and text.text[:1].islower()
+
+
+def _recurs(scene: Scene, x: Instance) -> bool:
+    """Tell whether texts marked up like this one stand before other controls too."""
+    return scene.remember(_ranks_before_fields)[rank(x.first)] > 1
+
+
+def _ranks_before_fields(scene: Scene) -> Counter[object]:
+    tokens = [token for token in scene.tokens if token.type == "text" or token.is_field]
+    return Counter(rank(a) for a, b in pairwise(tokens) if b.is_field and not a.is_field)
+
+
 def _enclosed(scene: Scene, a: Instance, b: Instance) -> bool:
     first, last = min(a.first.index, b.first.index), max(a.last.index, b.last.index)
     scope = b.lead.scope.around(first, last)
@@ -96,7 +115,7 @@ def _governs(scene: Scene, text: Instance, x: Instance) -> bool:
     for token in scene.tokens[x.last.index + 1 : min(end, x.last.index + _PEER_WINDOW)]:
         if token.is_field:
             return False
-        if token.type == "text" and are_peers(token, text.first):
+        if token.type == "text" and rank(token) == rank(text.first):
             end = token.index
             break
     return scene.count_fields(start, end) == len(x.fields)
@@ -113,7 +132,7 @@ def _strays(scene: Scene, text: Instance, x: Instance) -> bool:
 def _touching(scene: Scene, a: Instance, b: Instance) -> bool:
     between = scene.between(a, b)
     return len(between) <= 4 and all(
-        token.type in ("mark", "number")
+        token.type in ("mark", "number", "button")
         or not token.styles.isdisjoint({"link", "picture", "hint", "aside"})
         or _remark(scene, Instance.of_token(token))
         for token in between
@@ -160,10 +179,8 @@ def _same_stem(scene: Scene, a: Instance, b: Instance) -> bool:
     return quantities.is_plain(scene, b) or one <= other or other <= one
 
 
-def _same_kind(scene: Scene, a: Instance, b: Instance) -> bool:
-    parts = quantities.date_part(scene, a), quantities.date_part(scene, b)
-    differ = None not in parts and parts[0] != parts[1]
-    return not differ and [t.type for t in a.fields] == [t.type for t in b.fields]
+def _same_kind(_: Scene, a: Instance, b: Instance) -> bool:
+    return [t.type for t in a.fields] == [t.type for t in b.fields]
 
 
 def _other_parts(scene: Scene, a: Instance, b: Instance) -> bool:
@@ -195,6 +212,9 @@ PREDICATES = {
     "colon": Predicate(_colon, 1),
     "remark": Predicate(_remark, 1),
     "sentence": Predicate(_sentence, 1),
+    "trailing": Predicate(_trailing, 1),
+    "recurs": Predicate(_recurs, 1),
+    "unnamed": Predicate(quantities.is_unnamed, 1),
     "tied": Predicate(lambda _, x: x.first.labels is not None, 1),
     "captioned": Predicate(lambda _, x: x.caption is not None, 1),
     "self_named": Predicate(_self_named, 1),
@@ -222,6 +242,7 @@ PREDICATES = {
     "echoes": Predicate(_echoes, 2),
     "twins": Predicate(_twins, 2),
     "other_parts": Predicate(_other_parts, 2),
+    "worded_as_bounds": Predicate(quantities.worded_as_bounds, 2),
     "named_as_bounds": Predicate(lambda s, a, b: quantities.named_as_bounds(s, a.lead, b.lead), 2),
     "says": Predicate(lambda s, x, words: words.occurs_in(words_of(s.wording(x))), 1, True),
     "says_only": Predicate(lambda s, x, words: words.is_all_of(words_of(s.wording(x))), 1, True),

@@ -7,7 +7,7 @@ import re
 from webquery.forms.controls import DATE_TYPES
 from webquery.forms.model import Bound, Role
 from webquery.forms.parsing.instances import Instance
-from webquery.forms.parsing.scene import Scene, is_date_format
+from webquery.forms.parsing.scene import Scene, is_date_format, without_date_format
 from webquery.forms.parsing.tokens import Token
 from webquery.forms.parsing.vocabulary import Words, words_of, words_of_name
 
@@ -115,6 +115,17 @@ def says_bound(scene: Scene, item: Instance, bound: Bound) -> bool:
     return any(scene.words[bound].edges(_lettered(text)) for text in texts)
 
 
+def worded_as_bounds(scene: Scene, low: Instance, high: Instance) -> bool:
+    """Tell whether two captions differ in just a low and a high word, wherever those stand."""
+    first, second = (_lettered(scene.wording(item)) for item in (low, high))
+    differing = [pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]]
+    return (
+        len(first) == len(second) > len(differing) == 1
+        and scene.words["low"].occurs_in(differing[0][:1])
+        and scene.words["high"].occurs_in(differing[0][1:])
+    )
+
+
 def named_as_bounds(scene: Scene, low: Token, high: Token) -> bool:
     """Tell whether two names differ by just a low and a high word, as `minprice`, `maxprice`."""
     first, second = low.name.casefold(), high.name.casefold()
@@ -135,12 +146,14 @@ def stem(scene: Scene, text: str) -> str:
         words = _lettered(piece)
         return any(scene.words[name].is_all_of(words) for name in BOUNDS)
 
-    pieces = text.split()
+    pieces = without_date_format(text).split()
     worded = [place for place, piece in enumerate(pieces) if _lettered(piece)]
-    if worded and is_bound(pieces[worded[-1]]):
-        pieces = pieces[: worded[-1]]
+    if ends := [place for place in worded[-3:] if is_bound(" ".join(pieces[place:]))]:
+        pieces = pieces[: ends[0]]
     elif worded and is_bound(pieces[worded[0]]):
         pieces = pieces[worded[0] + 1 :]
+    else:
+        pieces = text.split()
     rest = " ".join(pieces).strip(" ,-–/")
     return rest if scene.is_telling(rest) and not is_bound(rest) else ""
 
@@ -155,5 +168,12 @@ def is_plain(scene: Scene, item: Instance) -> bool:
     return not rest
 
 
+def is_unnamed(scene: Scene, item: Instance) -> bool:
+    """Like `is_plain`, but "Year" does name a range of years."""
+    said = words_of(stem(scene, scene.wording(item)))
+    is_part = any(scene.words[part].occurs_in(said) for part in (*DATE_PARTS, *TIME_PARTS))
+    return is_plain(scene, item) and (bool(item.named("part")) or not is_part)
+
+
 def _lettered(text: str) -> Words:
-    return tuple(word for word in words_of(text) if word.isalpha())
+    return tuple(word for word in words_of(without_date_format(text)) if word.isalpha())

@@ -14,6 +14,7 @@ Edges = Iterator[tuple[Token, Token]]
 # Looking no further than this in source order keeps the time linear in the size of the form.
 _WINDOW = 30
 _TEXTS_BEFORE = 4
+_FIELDS_AHEAD = 4
 _HIGHEST_GAP = 60
 
 
@@ -35,6 +36,12 @@ def _then(scene: Scene) -> Edges:
 
 def _next(scene: Scene) -> Edges:
     return pairwise(token for token in scene.tokens if token.is_field)
+
+
+def _soon(scene: Scene) -> Edges:
+    fields = [token for token in scene.tokens if token.is_field]
+    for place, field in enumerate(fields):
+        yield from ((field, later) for later in fields[place + 1 : place + 1 + _FIELDS_AHEAD])
 
 
 def _same_name(scene: Scene) -> Edges:
@@ -97,20 +104,41 @@ def _in_step(scene: Scene) -> Edges:
     runs = [list(run) for _, run in groupby(tokens, key=lambda token: token.is_field)]
     for texts, fields in pairwise(runs):
         if len(fields) > 1 and fields[0].is_field and all(f.type not in TICK_TYPES for f in fields):
-            row = [text for text in texts if are_peers(text, texts[-1])]
+            row = [text for text in texts if rank(text) == rank(texts[-1])]
             if len(row) == len(fields):
                 yield from zip(row, fields, strict=True)
 
 
-def are_peers(a: Token, b: Token) -> bool:
-    """Tell whether two texts are marked up alike, and so have the same rank."""
-    return a.styles == b.styles and (a.scope.tag, a.scope.depth) == (b.scope.tag, b.scope.depth)
+def _trails(scene: Scene) -> Edges:
+    """Pair the controls and texts of a line that reads "[2] Adults [0] Children"."""
+    lines: list[list[Token]] = []
+    for token in scene.tokens:
+        if token.type == "text" or token.is_field:
+            if not lines or not lines[-1][-1].box.is_level_with(token.box):
+                lines.append([])
+            lines[-1].append(token)
+    for line in lines:
+        fields, texts = line[::2], line[1::2]
+        if (
+            len(fields) == len(texts) > 1
+            and all(field.type in ("textbox", "select") for field in fields)
+            and all(t.text[:1].isupper() and rank(t) == rank(texts[0]) for t in texts)
+            and not any(text.text.endswith(":") for text in texts)
+        ):
+            yield from zip(texts, fields, strict=True)
+
+
+def rank(text: Token) -> object:
+    """Give a value that is equal for texts that are marked up alike."""
+    return text.styles, text.scope.tag, text.scope.depth
 
 
 RELATIONS = {
     "labels": Relation(_labels, to_start=False),
     "then": Relation(_then, to_start=True),
     "next": Relation(_next, to_start=True),
+    "soon": Relation(_soon, to_start=True),
+    "trails": Relation(_trails, to_start=True),
     "same_name": Relation(_same_name, to_start=True),
     "before": Relation(_before, to_start=True),
     "left": Relation(_left, to_start=True),

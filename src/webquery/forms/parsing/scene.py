@@ -16,6 +16,7 @@ _T = TypeVar("_T")
 _NO_CHOICE = frozenset({"", "0", "-1", "*", "-", "%", "all", "any", "none", "null", "default"})
 _DECORATION = " *:：›»«‹>|•·-–—_=→►▼"
 _FORMAT = re.compile(r"\(?(?:[dmyjtaДМГ]{1,4}[-/. ]){2}[dmyjtaДМГ]{1,4}\)?", re.I)
+_BRACKETED = re.compile(r"\([^()]*\)")
 _REQUIRED = re.compile(r"[\s,*]*\((?:required|optional)\)|[,*]\s*required\.?$", re.I)
 _COLON = re.compile(r"(?<=\D)[:：](?!//)")
 
@@ -27,6 +28,11 @@ def tidy(text: str) -> str:
     if before_colon.count("(") == before_colon.count(")") and any(map(str.isalpha, before_colon)):
         text = before_colon
     return text.strip(_DECORATION)
+
+
+def without_date_format(text: str) -> str:
+    kept = _BRACKETED.sub(lambda found: "" if is_date_format(found[0]) else found[0], text)
+    return _FORMAT.sub("", kept)
 
 
 def is_date_format(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from turbohtml import Element, Node, Text
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
 
 _NEIGHBOURS = 4
 _LONGEST_NEIGHBOUR = 300
+_LARGEST_NEIGHBOUR = 60
 
 
 class Region:
@@ -24,24 +26,24 @@ class Region:
             for control in form.controls
             if control.type != "hidden" and control.element not in self._inside
         ]
-        anchors = strays if self._form is None else [self._form, *strays]
+        anchors = list(strays)
+        if self._form is not None:
+            start = self._form.position or (0, 0)
+            anchors.insert(sum((stray.position or start) < start for stray in strays), self._form)
         self._holders: dict[Node, list[Node]] = {}
         for anchor in anchors:
             self._climb_from(anchor)
         self.root = self._lowest_holder(anchors) if strays else self._form
 
     def children(self, element: Element) -> list[Node]:
-        children = list(element.children)
         if element == self._form or element in self._inside or element not in self._holders:
-            return children
-        held = set(self._holders[element])
-        near = {
-            neighbour
-            for place, child in enumerate(children)
-            if child in held
-            for neighbour in children[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS + 1]
-        }
-        return [child for child in children if child in held or (child in near and _small(child))]
+            return list(element.children)
+        shown: list[Node] = []
+        for held in self._holders[element]:
+            before = list(islice(held.previous_siblings, _NEIGHBOURS))[::-1]
+            shown += [*before, held, *islice(held.next_siblings, _NEIGHBOURS)]
+        needed = set(self._holders[element])
+        return [child for child in dict.fromkeys(shown) if child in needed or _is_small(child)]
 
     def _climb_from(self, node: Node) -> None:
         while isinstance(parent := node.parent, Element):
@@ -58,7 +60,12 @@ class Region:
         return line[min(max(forks, default=0) + 2, len(line) - 1)]
 
 
-def _small(node: Node) -> bool:
-    if isinstance(node, Element) and (node.tag == "form" or node.select_one("form")):
-        return False
-    return isinstance(node, Element | Text) and len(node.text.strip()) <= _LONGEST_NEIGHBOUR
+def _is_small(node: Node) -> bool:
+    if not isinstance(node, Element):
+        return isinstance(node, Text) and len(node.text.strip()) <= _LONGEST_NEIGHBOUR
+    inner = list(islice(node.descendants, _LARGEST_NEIGHBOUR + 1))
+    return (
+        len(inner) <= _LARGEST_NEIGHBOUR
+        and not any(isinstance(part, Element) and part.tag == "form" for part in (node, *inner))
+        and len(" ".join(node.text.split())) <= _LONGEST_NEIGHBOUR
+    )

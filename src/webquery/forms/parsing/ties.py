@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -71,7 +72,9 @@ def _tie_label(label: Scope, held: list[Token], targets: dict[str, list[Token]])
         return  # One label around several controls says no more than their places do.
     text = min(texts, key=lambda t: ("picture" in t.styles, "hint" in t.styles, t.type != "text"))
     if candidates := fields or targets.get(label.element.attr("for") or ""):
-        text.labels = min(candidates, key=lambda field: _distance(text, field))
+        place = bisect(candidates, text.index, key=lambda field: field.index)
+        nearest = candidates[max(0, place - 1) : place + 1]
+        text.labels = min(nearest, key=lambda field: _distance(text, field))
         for other in texts:
             if other is not text:
                 other.styles |= {"aside"}
