@@ -85,7 +85,8 @@ def index_query(
         if watch:
             watch(result._ledger)
         run = _Run(index, name or _query_name(query, params))
-        run.store(result._web, _documents_in(result))
+        web = result._execution._web
+        run.store(web, _documents_in(result, web))
         return run.finish(result._ledger.report())
 
 
@@ -94,7 +95,7 @@ def remove_site(name: str, settings: Settings) -> int:
     path = index_path(settings)
     with open_index(path) as index:
         sizes = {site.site: site.documents for site in index.sites()}
-    local = Path(os.path.abspath(Path(name).expanduser()))  # noqa: PTH100
+    local = Path(os.path.abspath(name))  # noqa: PTH100
     address = urls.resolve(name) or ""
     spellings = [name, site_name(address), urls.file_url(local), urls.file_url(local, folder=True)]
     site = next((spelling for spelling in spellings if spelling in sizes), None)
@@ -133,7 +134,7 @@ def _documents_at(url: str, web: Web) -> Iterator[Document | None]:
         yield found and found.document
 
 
-def _documents_in(result: "Result") -> Iterator[Document | None]:
+def _documents_in(result: "Result", web: Web) -> Iterator[Document | None]:
     names = [name.lower() for name in result.columns]
     if "url" not in names and len(names) > 1:
         raise UsageError(
@@ -141,7 +142,7 @@ def _documents_in(result: "Result") -> Iterator[Document | None]:
             remedy="give it a column named url, as in SELECT d.url FROM Document d SUCH THAT ...",
         )
     column = names.index("url") if "url" in names else 0
-    web, looked_at = result._web, 0
+    looked_at = 0
     fetched: dict[str, Document] = {}
     for rows in result._batches():
         fetched.update((document.url, document) for document in web.documents[looked_at:])
@@ -187,8 +188,8 @@ class _Run:
 
     def __init__(self, index: Index, site: str) -> None:
         self._index = index
-        self._site = site
-        self._earlier = index.addresses(site)
+        self._site = site.encode(errors="replace").decode()
+        self._earlier = index.addresses(self._site)
         self._seen: set[str] = set()
         self._changes: Counter[Change] = Counter()
 

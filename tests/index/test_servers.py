@@ -188,6 +188,8 @@ def test_a_stranger_searches_what_the_operator_named_and_nothing_else(make_site,
     for path, number in ((tmp_path / "named", 1), (index_path(Settings()), 9)):
         with open_index(path, write=True) as index:
             index.put("s", [Entry(hit(number), "", "oak")])
+    with open_index(tmp_path / "named", write=True) as index:
+        index.put("s", [Entry("file:///srv/notes/a.txt", "", "oak", root="file:///srv/notes/")])
     confined = {"confinement": Confinement()}
     instance = searxng(named, [[hit(2)]])
     assert search(index=str(tmp_path / "named"), searxng=instance, **confined) == (

@@ -1,6 +1,7 @@
 """The text that a reader sees."""
 
 import copy
+import re
 
 from turbohtml import Document, Element, Node, Text
 
@@ -20,6 +21,8 @@ _BOXES = (
 )
 _BOX_TAGS = tuple(_BOXES.replace(",", " ").split())
 _UNSEEN_OR_BOX = f"{UNSEEN}, {_BOXES}"
+_BREAKS_TO_SPACES = bytes.maketrans(b"\t\n\f\r", b"    ")
+_SPACES = re.compile(rb"  +")
 
 
 def visible_text(node: Node) -> str:
@@ -41,8 +44,9 @@ def visible_text(node: Node) -> str:
 
 def collapse_spaces(text: str) -> str:
     """Collapse white space as HTML does, which keeps a no-break space between words."""
-    # Bytes are split at ASCII white space alone.
-    return b" ".join(text.encode(errors="replace").split()).decode().strip()
+    # Splitting into words would take 30 times the memory of the text.
+    line = text.encode(errors="replace").translate(_BREAKS_TO_SPACES)
+    return _SPACES.sub(b" ", line).decode().strip()
 
 
 def _fields_apart(element: Element) -> Element:

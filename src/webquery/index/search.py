@@ -47,7 +47,7 @@ def mentions(words: str, settings: Settings, ledger: Ledger) -> list[Hit]:
 def conforming(schema: str, settings: Settings) -> list[Hit]:
     """Give the indexed documents that declare this DTD, schema or namespace."""
     with open_index(_searched_path(settings)) as index:
-        return index.conforming(schema.encode(errors="replace").decode())
+        return _reachable(index.conforming(schema.encode(errors="replace").decode()), settings)
 
 
 def _searched_path(settings: Settings) -> Path:
@@ -63,9 +63,17 @@ def _searched_path(settings: Settings) -> Path:
 def _from_index(words: str, settings: Settings, ledger: Ledger) -> list[Hit]:
     with open_index(_searched_path(settings)) as index:
         hits = index.search(words, min(settings.max_hits + 1, 2**62))
+        has_files = settings.confinement is not None and index.has_files()
         if not hits and not any(site.documents for site in index.sites()):
             ledger.add("the index is empty; `webquery index URL` adds a site")
-    return _capped(hits, "the index", settings, ledger)
+    if has_files:
+        ledger.add("the index has local files too, which this server does not search")
+    return _reachable(_capped(hits, "the index", settings, ledger), settings)
+
+
+def _reachable(hits: list[Hit], settings: Settings) -> list[Hit]:
+    """Not even the name of a local file, or that it has some word, is told to a stranger."""
+    return [hit for hit in hits if settings.confinement is None or urls.is_web(hit.url)]
 
 
 def _capped(hits: list[Hit], server: str, settings: Settings, ledger: Ledger) -> list[Hit]:

@@ -156,6 +156,10 @@ class Index:
         )
         return [Site(*row) for row in rows]
 
+    def has_files(self) -> bool:
+        query = "SELECT 1 FROM documents WHERE url GLOB 'file:*'"
+        return self._db.execute(query).fetchone() is not None
+
     def addresses(self, site: str) -> set[str]:
         query = "SELECT url FROM members JOIN documents ON id = document WHERE site = ?"
         return {url for (url,) in self._db.execute(query, (site,))}
