@@ -143,7 +143,7 @@ def test_a_declared_column_finds_its_label():
     columns = [
         column("item"),
         column("unit_price", "INTEGER"),
-        column("p", "INTEGER", "Unit Price (€)"),
+        column("Unit Price (€)", "INTEGER"),
     ]
     assert read("a.csv", body, columns=columns).rows == [("Tea", 4, 4)]
     assert read("a.csv", CLEAN, matches="r:has(age:contains('4'))").rows == [ROWS[1]]
@@ -186,7 +186,7 @@ def test_duckdb_reads_a_body_as_the_plain_reader_does_or_declines(rows):
 
 
 def test_duckdb_takes_short_blank_and_padded_rows():
-    page = page_of("a.csv", 'Title\n\na,b,c\n1," x",\n'.replace('" x"', " x") + '\n,,\n2,"y\nz"\n')
+    page = page_of("a.csv", 'Title\n\na,b,c\n1, x,\n\n,,\n2,"y\nz"\n')
     bulk = bulk_rows(page)
     assert contents(bulk) == [
         ("a", ["1", "2"], b""),

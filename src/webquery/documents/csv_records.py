@@ -38,7 +38,7 @@ class Record(NamedTuple):
 
 def find_dialect(sample: str, options: ReadOptions) -> Dialect:
     quote = _find_quote(sample) if options.quote is None else options.quote
-    bare = (_SINGLE_QUOTED if quote == "'" else _QUOTED).sub("q", sample) if quote else sample
+    bare = (_SINGLE_QUOTED if quote == "'" else _QUOTED).sub("\0", sample) if quote else sample
     comment = options.comment or "#"
     lines = [line for line in re.split(r"[\r\n]+", bare)[:500] if line.strip()]
     lines = [line for line in lines if not line.startswith(comment)] or lines
@@ -55,8 +55,8 @@ def find_dialect(sample: str, options: ReadOptions) -> Dialect:
             f"cannot read CSV with the separator {separator!r} and the quote {quote!r}",
             remedy="give two different single characters, neither of them a line end",
         )
-    spaced = separator == " " or bool(quote and re.search(re.escape(separator) + " +q", bare))
-    return Dialect(separator, quote, spaced and f" {quote}" in sample)
+    spaced = separator == " " or bool(re.search(re.escape(separator) + " +\0", bare))
+    return Dialect(separator, quote, spaced)
 
 
 def _find_quote(sample: str) -> str:

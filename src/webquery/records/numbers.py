@@ -33,8 +33,9 @@ _UNIT = re.compile(
     r"[KMGTk]i?B|k?Wh?|m?s|h|min|lbs?|oz|ft"
 )
 _NOT_EXACT = re.compile(
-    r"[+/]?-?$(?<=\+)|(?:[kKMB]|bn|mn|tn|Mio|Mrd|Tsd|[万億亿千]\w*|[¼-¾⅐-⅞])(?!\w)"
-    r"|(?i:thousand|tausend|mil\b|mille\b|[mb]illi[oa]|millon|trillion|lakh|crore|dozen|or |and |to )"
+    r"\+|(?:[kKMB]|bn|mn|tn|Mio|Mrd|Tsd|[万億亿千]\w*|[¼-¾⅐-⅞])(?!\w)"
+    r"|(?i:thousand|tausend|mil\b|mille\b|[mb]illi[oa]|millon|trillion|lakh|crore|dozen"
+    r"|or |and |to )"
 )
 _COMMA_GROUPS = re.compile(r"(?:US|[ACS]|NZ|HK)?[$£¥₹]")
 _INTEGER_BITS = {"TINYINT": 8, "SMALLINT": 16, "INTEGER": 32, "BIGINT": 64, "HUGEINT": 128}

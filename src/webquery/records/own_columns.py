@@ -8,7 +8,7 @@ from functools import reduce
 
 from arro3.core import ChunkedArray, Table
 
-from webquery.records.engine import literal, query, text_array
+from webquery.records.engine import literal, query, table_of, text_array
 from webquery.records.fields import Field, absent_field
 from webquery.records.shapes import NUMBERS, ListOf, Shape, as_json, is_nested, merged, type_of
 
@@ -71,7 +71,7 @@ def _united(name: str, parts: list[tuple[int, Field]]) -> tuple[OwnColumn, Shape
     )
     if not isinstance(shape, str):
         sql = f"SELECT from_json(v, {literal(json.dumps(type_of(shape)))}) FROM t"
-        values = query(sql, t=Table.from_pydict({"v": values})).column(0)
+        values = query(sql, t=table_of({"v": values})).column(0)
     absent = b""
     if any(field.absent for _, field in parts):
         absent = b"".join(field.absent or b"0" * count for count, field in parts)
@@ -125,10 +125,11 @@ def _number_trials(fraction: str | None) -> list[Trial]:
     if fraction is None:
         return [("BIGINT", _prints_back("BIGINT")), bare, pointed]
     scale = len(fraction)
+    form = rf"{_WHOLE}\.{'[0-9]' * scale}"
     fixed = [
         (
             f"DECIMAL({width},{scale})",
-            f"length({{c}}) <= {width} AND regexp_full_match({{c}}, '{_WHOLE}\\.{'[0-9]' * scale}')",
+            f"length({{c}}) <= {width} AND regexp_full_match({{c}}, '{form}')",
         )
         for width in (18, 38)
         if scale < width - 1
@@ -144,7 +145,7 @@ def _settle_types(columns: list[OwnColumn], trials: list[list[Trial]]) -> None:
     """Give each column the first type that all its values pass."""
     if not any(trials):
         return
-    table = Table.from_pydict({f"c{at}": columns[at].values for at, t in enumerate(trials) if t})
+    table = table_of({f"c{at}": columns[at].values for at, t in enumerate(trials) if t})
     if len(table) > 10_000:
         # Most trials that fail do so in the first rows, at little cost.
         every = [(at, trial) for at, own in enumerate(trials) for trial in own]

@@ -1,5 +1,6 @@
 """Reads the records of one page. It is pure, so it may run in another process."""
 
+import re
 from dataclasses import dataclass, field
 
 from webquery.documents.page import Page
@@ -13,6 +14,8 @@ from webquery.records.totals import says_no_results, stated_total
 from webquery.report.facts import Gap
 from webquery.selectors.selector import compile_selector, item_text
 from webquery.settings import Settings
+
+_TABLE_PART = re.compile(r"[./> ]*(?:tr|thead|tbody|tfoot|caption)(?![\w-])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +63,10 @@ def check(spec: RecordSpec, settings: Settings) -> None:
 
 def read_records(page: Page, spec: RecordSpec, settings: Settings) -> PageRecords:
     """Raises SourceError where the page cannot be read, or has several sets of natural rows."""
-    if not page.content.strip():
+    if not page.content or page.content.isspace():
         return PageRecords(page.url, 0, [], specimen=Specimen.of(page, settings))
     rows = find_rows(page, spec, settings)
     fields = _fields(page, rows, spec, settings)
-    if _are_whole_tables(page, rows, fields, spec):
-        rows = matched_rows(page, spec.matches or "", settings, open_tables=False)
-        fields = _fields(page, rows, spec, settings)
     total = _total(page, spec, settings)
     says_empty = not rows.count and (rows.stated_empty or total == 0 or _says_empty(page, spec))
     lacks = any(map(is_empty, fields)) if rows.count else not says_empty
@@ -82,7 +82,11 @@ def read_records(page: Page, spec: RecordSpec, settings: Settings) -> PageRecord
 
 
 def find_rows(page: Page, spec: RecordSpec, settings: Settings) -> Rows:
-    return matched_rows(page, spec.matches, settings) if spec.matches else natural_rows(page)
+    if spec.matches is None:
+        return natural_rows(page)
+    # Columns that look for rows take each matched table as one record.
+    seeks_rows = any(_TABLE_PART.match(column.selector or "") for column in spec.columns or ())
+    return matched_rows(page, spec.matches, settings, open_tables=not seeks_rows)
 
 
 def is_empty(column: Field) -> bool:
@@ -98,17 +102,6 @@ def _fields(page: Page, rows: Rows, spec: RecordSpec, settings: Settings) -> lis
     if not rows.count:
         return []
     return [declared_field(page, rows, column, settings) for column in spec.columns]
-
-
-def _are_whole_tables(page: Page, rows: Rows, fields: list[Field], spec: RecordSpec) -> bool:
-    """Tell whether the columns look for rows, so that each matched table is one record."""
-    if page.format != "html" or not (spec.matches and spec.columns and rows.count):
-        return False
-    selectors = [(column.selector or "").lstrip("./ ") for column in spec.columns]
-    in_tables = rows.stated_empty and any(
-        s.startswith(("tr", "tbody", "caption")) for s in selectors
-    )
-    return in_tables and all(map(is_empty, fields))
 
 
 def _total(page: Page, spec: RecordSpec, settings: Settings) -> int | None:

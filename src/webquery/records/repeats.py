@@ -22,7 +22,17 @@ from webquery.settings import Settings
 _FURNITURE = "nav, aside, body > header, footer, select, [role=navigation], .sidebar, .menu, .nav"
 _INLINE = {"b", "i", "em", "strong", "code", "mark", "sub", "sup", "br", "span", "a"}
 _STYLING = re.compile(r"(?:col|text|[mp][trblxy]?|[wh]|d|bg|flex|font|is|has)-.*|odd|even|active")
-_ROLES = {"a": "link", "img": "image", "p": "text", "time": "date", "li": "items"}
+_CAPTION = re.compile(r"[\W_]*(?:(?i:by|in|on|at|from)|\D{1,20}:)?[\W_]*")
+_ROLES = {
+    "div": "text",
+    "span": "text",
+    "a": "link",
+    "img": "image",
+    "p": "text",
+    "time": "date",
+    "li": "items",
+}
+_KINDS = {"DECIMAL": "amount", "INTEGER": "number", "DATE": "date"}
 _SAMPLE = 40
 _GROUPS_JUDGED = 20
 _MOST_COLUMNS = 20
@@ -48,7 +58,22 @@ def find_repeats(page: Page) -> list[Element]:
     ]
     judged = sorted(repeated, key=_bulk, reverse=True)[:_GROUPS_JUDGED]
     best = max(judged, key=_merit, default=[])
-    return best if best and _merit(best) else []
+    if not best or not _merit(best):
+        return []
+    while inner := _unwrapped(best):
+        best = inner
+    return best
+
+
+def _unwrapped(group: list[Element]) -> list[Element]:
+    """The records inside these elements, if these are only the rows or cells of a grid."""
+    inner = [child for each in group for child in child_elements(each)]
+    if len({(child.tag, *_classes(child)[:1]) for child in inner}) != 1 or inner[0].tag == "td":
+        return []
+    if len(inner) == len(group):
+        is_plain = all(map(_STYLING.fullmatch, _classes(group[0]))) and bool(_classes(inner[0]))
+        return inner if is_plain and shared_fields(inner) >= shared_fields(group) else []
+    return inner if shared_fields(inner) >= 2 else []
 
 
 def _classes(element: Element) -> list[str]:
@@ -63,17 +88,21 @@ def _bulk(group: list[Element]) -> float:
 
 
 def _merit(group: list[Element]) -> float:
+    return float(_bulk(group) * min(shared_fields(group), 6) ** 1.5 * log(len(group)))
+
+
+def shared_fields(group: list[Element]) -> float:
+    """Count the fields that most of these elements have, each with values of its own."""
     sample = group[:_SAMPLE]
     values: dict[str, list[str]] = {}
     for record in sample:
         for selector, value in dict(reversed(list(_leaves(record)))).items():
             values.setdefault(selector, []).append(value)
-    shared = sum(
+    return sum(
         len(found) / len(sample)
         for found in values.values()
         if len(found) > len(sample) / 2 and len(set(found)) > 1
     )
-    return float(_bulk(group) * min(shared, 6) ** 1.5 * log(len(group)))
 
 
 def _leaves(record: Element) -> Iterator[tuple[str, str]]:
@@ -83,7 +112,9 @@ def _leaves(record: Element) -> Iterator[tuple[str, str]]:
         if not pending:
             return
         element, selector, in_prose = pending.pop()
-        has_text = any(isinstance(child, Text) and child.data.strip() for child in element)
+        own = "".join(child.data.strip() for child in element if isinstance(child, Text))
+        is_caption = _CAPTION.fullmatch(own) and element.select_one("[class], time") is not None
+        has_text = bool(own) and not is_caption
         is_heading = element.tag in ("h1", "h2", "h3", "h4", "h5", "h6", "td", "th")
         if (has_text or is_heading) and not (in_prose and not _classes(element)):
             yield selector or ":scope", visible_text(element)
@@ -107,7 +138,9 @@ def _relative(record: Element, element: Element, above: str, siblings: list[Elem
     prop = element.attr("itemprop") or ""
     steps = [f"[itemprop={prop}]"] if PLAIN_NAME.fullmatch(prop) else []
     steps += [f".{name}" for name in _classes(element)[:2]]
-    for step in [*steps, tag]:
+    if tag not in ("div", "span") or len(record.find_all(tag, limit=2)) == 1:
+        steps.append(tag)
+    for step in steps:
         for selector in (step, f"{above or ':scope'} > {step}"):
             first = record.select_one(selector)
             is_item = first in siblings and (step != tag or tag in ("li", "a")) and tag != "td"
@@ -142,26 +175,29 @@ def columns_of(page: Page, records: list[Element], settings: Settings) -> list[C
     found: list[tuple[str, Field, bool]] = []
     for selector, count in holders.items():
         column = ColumnSpec(name="", selector=selector)
-        if count < len(sample) / 10 or len(found) == _MOST_COLUMNS:
+        is_rare = count < len(sample) / (10 if " " not in selector and len(found) < 10 else 2)
+        if is_rare or len(found) == _MOST_COLUMNS:
             continue
         field = declared_field(page, rows, column, settings)
         values = field.to_list()
         is_label = len(set(values)) == 1 and (len(records) > 3 or values[0] is None)
         if not is_label and all(values != other.to_list() for _, other, _ in found):
             found.append((selector, field, any(record[selector] > 1 for record in leaves)))
-    names = distinct_names([_name_for(selector) for selector, _, _ in found])
+    types = ["VARCHAR[]" if repeats else _type_for(field) for _, field, repeats in found]
+    selectors = [selector for selector, _, _ in found]
+    names = distinct_names(list(map(_name_for, selectors, types)))
     return [
         ColumnSpec(
             name=name,
-            type="VARCHAR[]" if repeats else _type_for(field),
+            type=kind,
             selector=selector,
             presence="optional" if None in field.to_list() else "expected",
         )
-        for name, (selector, field, repeats) in zip(names, found, strict=True)
+        for name, kind, (selector, field, _) in zip(names, types, found, strict=True)
     ]
 
 
-def _name_for(selector: str) -> str:
+def _name_for(selector: str, kind: str) -> str:
     path, _, attribute = selector.partition("::attr(")
     step = path.rpartition(" ")[2].partition(":")[0]
     if attribute:
@@ -170,7 +206,8 @@ def _name_for(selector: str) -> str:
         name = "title"
     else:
         name = _ROLES.get(step, step.removeprefix("[itemprop").rpartition("__")[2])
-    return re.sub(r"\W+", "_", name).strip("_").lower() or "text"
+    name = re.sub(r"\W+", "_", name).strip("_").lower() or "text"
+    return _KINDS.get(kind, name) if name == "text" else name
 
 
 def _type_for(field: Field) -> str:

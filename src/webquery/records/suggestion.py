@@ -3,8 +3,6 @@
 import re
 from dataclasses import fields, replace
 
-from turbohtml import Element
-
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.errors import SourceError
@@ -12,7 +10,7 @@ from webquery.records.choices import SeveralChoicesError
 from webquery.records.engine import literal, query
 from webquery.records.finding import matched_rows, natural_rows
 from webquery.records.html_rows import data_tables, describe_tables, table_rows
-from webquery.records.repeats import columns_of, find_repeats, selector_of
+from webquery.records.repeats import columns_of, find_repeats, selector_of, shared_fields
 from webquery.records.spec import ColumnSpec, RecordSpec
 from webquery.settings import Settings
 
@@ -42,8 +40,9 @@ def _for_html(page: Page, settings: Settings) -> RecordSpec | None:
     records = find_repeats(page)
     tables = data_tables(page)
     holder = records[0].closest("table") if records and records[0].tag == "tr" else None
-    if tables and (not records or holder in tables):
-        best: Element = holder or max(tables, key=lambda each: table_rows(page, [each]).count)
+    if tables and (not records or holder in tables or shared_fields(records) < 2):
+        tables = [table for table in tables if table == holder] or tables
+        best = max(tables, key=lambda each: table_rows(page, [each]).count)
         return RecordSpec(matches=describe_tables(page, [best])[0][0])
     if not records:
         return None

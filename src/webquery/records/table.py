@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from arro3.core import Array, ChunkedArray, DataType, Table
 
 from webquery.records.breakage import BreakageWatch
-from webquery.records.engine import text_array
+from webquery.records.engine import table_of, text_array
 from webquery.records.own_columns import own_columns
 from webquery.records.reading import PageRecords
 from webquery.records.spec import RecordSpec
@@ -123,7 +123,7 @@ def _table(
         "absent": text_array(_by_row(absent, count)),
     }
     columns = fixed | {f"c{at}": column for at, column in enumerate(values)}
-    return Table.from_arrays(list(columns.values()), names=list(columns))
+    return table_of(columns)
 
 
 def _integers(numbers: "array[int]") -> ChunkedArray:

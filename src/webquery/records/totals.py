@@ -20,6 +20,8 @@ _STATEMENTS = [
         rf"(?:(?:about|over|total|insgesamt|ca\.|environ)\s+)?{_NUMBER}",
         rf"(?:total|insgesamt|gesamt|共|全)\W{{0,3}}{_NUMBER}",
         rf"{_NUMBER}\+?\s*(?:\w+ )?{_THINGS}",
+        rf"(?:found|returned)\W{{1,3}}{_NUMBER}",
+        rf"{_NUMBER} \w+ (?:found|match|gefunden|trouvé)",
         rf"^\D*{_NUMBER}\D*$",
     )
 ]

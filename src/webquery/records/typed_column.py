@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from arro3.core import ChunkedArray, Table
+from arro3.core import ChunkedArray
 
 from webquery.documents.options import ReadOptions
 from webquery.records.dates import is_moment_type, read_moment
-from webquery.records.engine import query, text_array
+from webquery.records.engine import query, table_of, text_array
 from webquery.records.fields import Field, Numeral
 from webquery.records.numbers import fit_number, is_number_type, read_number
 from webquery.records.readings import Reading, UnreadableError
@@ -97,7 +97,7 @@ class TypedColumn:
             casts += "::VARCHAR[]::JSON[]" if self._is_nested else "::VARCHAR[]"
         if self._is_nested:
             casts += f"::{self.type}"
-        return query(f"SELECT v{casts} FROM t", t=Table.from_pydict({"v": text_array(values)}))[0]
+        return query(f"SELECT v{casts} FROM t", t=table_of({"v": text_array(values)}))[0]
 
     def findings(self) -> Iterator[Gap | str]:
         for text, fault in self._faults.items():
@@ -220,7 +220,7 @@ class TypedColumn:
 
     def _try_casts(self) -> None:
         """Leave it to DuckDB to say which values of any other type it can read."""
-        texts = Table.from_pydict({"v": text_array([text for text, _ in self._readings])})
+        texts = table_of({"v": text_array([text for text, _ in self._readings])})
         value = "v::JSON" if self._is_nested else "v"
         refused = query(f"SELECT v FROM t WHERE try({value}::{self._item_type}) IS NULL", t=texts)
         for text in refused.column(0).to_pylist():

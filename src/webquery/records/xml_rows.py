@@ -8,7 +8,7 @@ from turbohtml import Element, Text
 
 from webquery.documents.page import Page
 from webquery.documents.text import visible_text
-from webquery.documents.xml_tree import child_elements, local_name
+from webquery.documents.xml_tree import child_elements, data_elements, local_name
 from webquery.records.choices import several
 from webquery.records.fields import Field, Rows, object_fields
 
@@ -20,7 +20,6 @@ _ENTRIES = {
     "sitemapindex": "sitemap",
 }
 _RECORD_TAGS = {"item", "row", "record", "entry", "result"}
-_ANNOTATION = "dataQuality"
 _DEEPEST = 8
 
 Repeats = set[tuple[str, str]]
@@ -38,17 +37,16 @@ def xml_rows(page: Page) -> Rows:
 
 def _entries(root: Element) -> list[Element] | None:
     tag = _ENTRIES.get(local_name(root.tag))
-    holders = [root, *(child for child in _children(root) if local_name(child.tag) == "channel")]
-    entries = [c for holder in holders for c in _children(holder) if local_name(c.tag) == tag]
+    holders = [
+        root,
+        *(child for child in data_elements(root) if local_name(child.tag) == "channel"),
+    ]
+    entries = [c for holder in holders for c in data_elements(holder) if local_name(c.tag) == tag]
     is_empty_list = len(holders) > 1 or not any(
         count > 1 and local_name(name) not in ("link", "author", "category")
-        for name, count in Counter(child.tag for child in _children(root)).items()
+        for name, count in Counter(child.tag for child in data_elements(root)).items()
     )
     return entries if tag and (entries or is_empty_list) else None
-
-
-def _children(element: Element) -> list[Element]:
-    return [child for child in child_elements(element) if child.tag != _ANNOTATION]
 
 
 def _find_records(page: Page, root: Element) -> list[Element]:
@@ -57,7 +55,7 @@ def _find_records(page: Page, root: Element) -> list[Element]:
     while level:
         groups: dict[tuple[Element, str], list[Element]] = {}
         for parent in level:
-            for child in _children(parent):
+            for child in data_elements(parent):
                 groups.setdefault((parent, child.tag), []).append(child)
         lists = [group for (parent, _), group in groups.items() if _is_list(parent, group)]
         lists = [group for group in lists if len(group) > 1] or lists
@@ -68,7 +66,7 @@ def _find_records(page: Page, root: Element) -> list[Element]:
         if lists:
             return lists[0]
         level = [group[0] for group in groups.values() if len(group) == 1]
-    while len(children := _children(root)) == 1 and _has_fields(children[0]):
+    while len(children := data_elements(root)) == 1 and _has_fields(children[0]):
         root = children[0]
     is_empty = not root.text.strip() and not any(map(_attributes, root.iter_elements()))
     return [] if is_empty else [root]
@@ -82,7 +80,9 @@ def _is_list(parent: Element, group: list[Element]) -> bool:
     if any(map(_has_fields, group[:10])):
         return True
     above = [each for each in parent.ancestors if isinstance(each, Element)]
-    return len(group) == len(_children(parent)) and all(len(_children(a)) == 1 for a in above)
+    return len(group) == len(data_elements(parent)) and all(
+        len(data_elements(a)) == 1 for a in above
+    )
 
 
 def _has_fields(element: Element) -> bool:
@@ -130,7 +130,7 @@ def _attributes(element: Element) -> dict[str, str]:
 
 def _members(element: Element, repeats: Repeats, depth: int) -> dict[str, Any]:
     members: dict[str, Any] = {f"@{name}": value for name, value in _attributes(element).items()}
-    children = _children(element)
+    children = data_elements(element)
     if _holds_text(element):
         members["text" if children or members else element.tag] = _text(element)
     in_atom = local_name(element.tag) == "entry"

@@ -1,0 +1,3 @@
+from support.datasette_app import datasette
+
+__all__ = ["datasette"]
