@@ -16,6 +16,7 @@ class Ledger:
         self.requests = 0
         self.documents = 0
         self.completeness: dict[str, Completeness] = {}
+        self.filled: dict[str, int] = {}
         self.secrets = Secrets()
         self._entries: dict[Gap | Broken | Excluded | str, None] = {}
 
@@ -44,6 +45,7 @@ class Ledger:
                 Excluded(mask(e.url), e.reason) for e in entries if isinstance(e, Excluded)
             ),
             completeness={name: self._masked(c) for name, c in self.completeness.items()},
+            filled=dict(self.filled),
             notes=tuple(mask(e) for e in entries if isinstance(e, str)),
         )
 

@@ -21,6 +21,8 @@ class Report:
     broken: tuple[Broken, ...]
     excluded: tuple[Excluded, ...]
     completeness: Mapping[str, Completeness]
+    filled: Mapping[str, int]
+    """For each column of the answer, how many of its values are not NULL."""
     notes: tuple[str, ...]
     """Facts that are no gaps, such as the keys of a join that found no partner."""
 
@@ -40,5 +42,6 @@ class Report:
             "broken": [asdict(link) for link in self.broken],
             "excluded": [asdict(address) for address in self.excluded],
             "completeness": {name: c.to_dict() for name, c in self.completeness.items()},
+            "filled": dict(self.filled),
             "notes": list(self.notes),
         }

@@ -1,0 +1,106 @@
+"""The Python interface."""
+
+import os
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from webquery.configuration import make_settings
+from webquery.errors import UsageError
+from webquery.report.ledger import Ledger
+from webquery.settings import Settings
+
+if TYPE_CHECKING:
+    from webquery.audit.findings import Audit
+    from webquery.forms.model import Form
+    from webquery.result import Result
+    from webquery.selectors.selection import Selection
+
+Source = str | os.PathLike[str]
+
+
+def connect(**settings: Any) -> "Connection":
+    """Take the command line's settings as keywords; `WEBQUERY_<NAME>` gives those left out."""
+    return Connection(make_settings(**settings))
+
+
+class Connection:
+    """Holds settings. Each call is a run of its own, with its own cookies and limits."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._results: weakref.WeakSet[Result] = weakref.WeakSet()
+
+    def sql(
+        self,
+        query: str,
+        params: Mapping[str, Any] | Sequence[Any] | None = None,
+        *,
+        tables: Mapping[str, Any] | None = None,
+    ) -> "Result":
+        """Check a query and give its result. Pages are fetched as the result is read."""
+        from webquery.result import Result
+        from webquery.sql.execution import Execution
+
+        if not isinstance(query, str):
+            raise UsageError(f"The query is a {type(query).__name__}", remedy="give it as a string")
+        result = Result(Execution(query, params, tables or {}, self.settings))
+        self._results.add(result)
+        return result
+
+    def select(
+        self,
+        source: Source,
+        query: str,
+        *,
+        language: str | None = None,
+        namespaces: Mapping[str, str] | None = None,
+        format: str | None = None,
+    ) -> "Selection":
+        """Run UQL, XPath or XQuery on one address or file."""
+        from webquery.documents.options import ReadOptions, known_format
+        from webquery.report.warning import warn_of_gaps
+        from webquery.selectors.selection import select
+        from webquery.sources import load
+
+        ledger = Ledger()
+        options = ReadOptions(format=known_format(format))
+        page = load(os.fspath(source), self.settings, ledger, options)
+        selection = select(
+            page,
+            query,
+            language=language,
+            namespaces=namespaces,
+            settings=self.settings,
+            ledger=ledger,
+        )
+        warn_of_gaps(selection.report)
+        return selection
+
+    def forms(self, source: Source) -> "list[Form]":
+        """Tell what each form of a page can be asked."""
+        from webquery.forms.understanding import understand
+        from webquery.report.warning import warn_of_gaps
+        from webquery.sources import load
+
+        ledger = Ledger()
+        forms = understand(load(os.fspath(source), self.settings, ledger), self.settings)
+        warn_of_gaps(ledger.report())
+        return forms
+
+    def audit(self, start: Source, *, external: bool = False, resources: bool = False) -> "Audit":
+        """Find a site's broken links and fragments, click depths, duplicate titles and orphans."""
+        from webquery.audit.audit import audit
+
+        return audit(self, os.fspath(start), external=external, resources=resources)
+
+    def close(self) -> None:
+        """Stop the runs that are still under way."""
+        for result in list(self._results):
+            result.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,105 @@
+"""Path regular expressions (WebSQL, section 3), as values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """`#>`, `->` or `=>`."""
+
+    kind: Literal["fragment", "local", "global"]
+
+
+@dataclass(frozen=True, slots=True)
+class DefinedLink:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class NextPage:
+    """The built-in `[next]`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filling:
+    """One condition of a SUBMIT. `slots` are the places of its values among the walk's."""
+
+    caption: str | None
+    operator: str
+    slots: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Submit:
+    fillings: tuple[Filling, ...]
+    area: str | None = None
+    """A selector for the part of the page that holds the form."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choose:
+    slot: int
+    area: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sequence:
+    """Its parts one after another. With none it is `=`, the path of length zero."""
+
+    parts: tuple["Path", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    parts: tuple["Path", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    part: "Path"
+    least: int
+    most: int | None
+
+
+Step = Link | DefinedLink | NextPage | Submit | Choose
+Path = Step | Sequence | Choice | Repeat
+STAY = Sequence(())
+
+
+def steps_of(path: Path) -> Iterator[Step]:
+    if isinstance(path, Sequence | Choice):
+        for part in path.parts:
+            yield from steps_of(part)
+    elif isinstance(path, Repeat):
+        yield from steps_of(path.part)
+    else:
+        yield path
+
+
+def unrolled_size(path: Path) -> int:
+    """Count the parts that the path has once its `{m,n}` are written out."""
+    if isinstance(path, Sequence | Choice):
+        return sum(map(unrolled_size, path.parts)) or 1
+    if isinstance(path, Repeat):
+        return unrolled_size(path.part) * max(path.least, path.most or 1)
+    return 1
+
+
+def uses_forms(path: Path) -> bool:
+    return any(isinstance(step, Submit | Choose) for step in steps_of(path))
+
+
+def locality(path: Path) -> Literal["this server", "other servers", "unbounded"]:
+    """Tell how far the path can reach, the measure of cost that the paper proposes."""
+    if isinstance(path, Sequence | Choice):
+        reaches = {locality(part) for part in path.parts}
+        if "unbounded" in reaches:
+            return "unbounded"
+        return "other servers" if "other servers" in reaches else "this server"
+    if isinstance(path, Repeat):
+        reach = locality(path.part)
+        return "unbounded" if path.most is None and reach != "this server" else reach
+    leaves = isinstance(path, DefinedLink) or path == Link("global")
+    return "other servers" if leaves else "this server"

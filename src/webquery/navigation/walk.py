@@ -1,0 +1,128 @@
+"""Run a path from many starts. The order of what is found does not depend on the network."""
+
+import time
+from collections import deque
+from collections.abc import Collection, Generator, Iterable, Iterator
+from itertools import chain, islice
+
+from webquery.fetch.messages import Failure, Request
+from webquery.navigation.automaton import start_state
+from webquery.navigation.moves import Moves, needs_of
+from webquery.navigation.paths import Link, Path, steps_of, uses_forms
+from webquery.navigation.reading import Extractor
+from webquery.navigation.scout import Scout
+from webquery.navigation.trail import Found, Lead, Start, Trail
+from webquery.navigation.web import Document, Visit
+from webquery.report.facts import Gap
+from webquery.urls import same_server
+
+_AHEAD_PER_START = 128
+_STARTS_AT_ONCE = 1024
+_SLOW_SECONDS = 0.25
+_LOCAL = Link("local")
+
+
+class Walk:
+    """Yields each document that the path reaches from a start once, at its fewest steps.
+
+    The starts take turns, a page each. None is yielded between waits, so that the caller can
+    hand on what it has.
+    """
+
+    def __init__(self, moves: Moves, path: Path, needs: Collection[Extractor], whole: bool) -> None:
+        self.ahead: int | None = None
+        """Where the caller may stop early: about how many requests to send before they are due."""
+        self._moves = moves
+        self._web = moves.web
+        self._first = start_state(path)
+        self._uses_forms = uses_forms(path)
+        self._whole = whole
+        self._needs = tuple(dict.fromkeys(chain(needs, *map(needs_of, steps_of(path)))))
+        self._scout = Scout(moves, self._needs, whole=whole)
+
+    def run(self, starts: Iterable[Start]) -> Iterator[Found | None]:
+        waiting = iter(starts)
+        trails: deque[Trail] = deque()
+        first_is_done = False
+        while True:
+            alone = self._uses_forms and (not first_is_done or self._moves.forms.must_take_turns)
+            room = 1 if alone else min(self.ahead or _STARTS_AT_ONCE, _STARTS_AT_ONCE)
+            for start in islice(waiting, max(0, room - len(trails))):
+                trails.append(Trail(start, unsent=deque([Lead(start.place, self._first)])))
+                self._send(trails[-1], room)
+            if not trails:
+                return
+            trail = trails[0]
+            if trail.sent:
+                lead = trail.sent[0]
+                outcome = yield from self._await(lead, trails)
+                trail.sent.popleft()
+                if found := self._arrive(trail, lead, outcome):
+                    yield found
+                self._send(trail, len(trails))
+            if trail.sent:
+                trails.rotate(-1)
+            else:
+                self._finish(trails.popleft())
+                first_is_done = True
+
+    def _send(self, trail: Trail, sharers: int) -> None:
+        ahead = _AHEAD_PER_START
+        if self.ahead is not None:
+            ahead = min(ahead, max(1, self.ahead // sharers))
+        while trail.unsent and len(trail.sent) < ahead:
+            lead = trail.unsent.popleft()
+            if isinstance(lead.place, Request):
+                lead.place = self._web.want(lead.place, self._needs)
+            elif lead.place is None:
+                lead.place = self._moves.take(trail, lead, self._needs)
+            if lead.place is not None:
+                trail.sent.append(lead)
+
+    def _await(self, lead: Lead, trails: deque[Trail]) -> Generator[None, None, Document | Failure]:
+        if isinstance(lead.place, Document):
+            return lead.place
+        assert isinstance(lead.place, Visit)
+        slow_at, scouting = time.monotonic() + _SLOW_SECONDS, False
+        while lead.place.outcome is None:
+            self._web.poll()
+            yield None
+            running_dry = self._web.fetcher.pending < _AHEAD_PER_START * len(trails) // 2
+            may_scout = self.ahead is None and not self._uses_forms
+            if may_scout and running_dry and time.monotonic() > slow_at:
+                if not scouting:
+                    scouting = True
+                    self._scout.adopt(chain(*(chain(t.sent, t.unsent) for t in trails)))
+                self._scout.advance()
+        return lead.place.outcome
+
+    def _arrive(self, trail: Trail, lead: Lead, outcome: Document | Failure) -> Found | None:
+        outcome = self._moves.judge(trail, lead, outcome)
+        if isinstance(outcome, Failure) and lead.depth == 0 and trail.start.required:
+            raise outcome.error(self._web.ledger.secrets)
+        document = self._web.use(outcome)
+        if document is None:
+            return None
+        if (document.id, lead.state) not in trail.expanded and not _left_server(lead, document):
+            trail.expanded.add((document.id, lead.state))
+            self._moves.extend(trail, document, lead, whole=self._whole)
+        if not lead.state.accepts or document.id in trail.found:
+            return None
+        trail.found.add(document.id)
+        return Found(trail.start, document, lead.depth)
+
+    def _finish(self, trail: Trail) -> None:
+        for refusal in filter(None, trail.refusals.values()):
+            if trail.start.required:
+                raise refusal
+            self._web.ledger.add(Gap("failed", trail.start.place.url, refusal.cause))
+
+
+def _left_server(lead: Lead, document: Document) -> bool:
+    """Tell whether a `->` link was redirected to another server, where the walk stops."""
+    return (
+        isinstance(lead.place, Visit)
+        and document.url != lead.place.request.url
+        and lead.step == _LOCAL
+        and not same_server(lead.place.request.url, document.url)
+    )

@@ -1,0 +1,202 @@
+"""The web as one run sees it: each request is sent once, and each document is kept."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from webquery.documents.options import ReadOptions
+from webquery.documents.page import Page
+from webquery.errors import LimitError, SourceError
+from webquery.fetch.fetcher import Fetcher
+from webquery.fetch.messages import Failure, Outcome, Request, Response
+from webquery.navigation.bodies import Bodies, Stored
+from webquery.navigation.reading import Extractor, Unreadable, read
+from webquery.report.facts import Gap
+from webquery.report.ledger import Ledger
+from webquery.settings import Settings
+from webquery.sources import page_of
+
+if TYPE_CHECKING:
+    from webquery.browser.fetcher import BrowserFetcher
+
+Fact = TypeVar("Fact")
+
+POLL_SECONDS = 0.05
+
+
+@dataclass(eq=False, slots=True)
+class Document:
+    id: int
+    response: Response
+    """Without its body, which is `stored`."""
+    length: int | None
+    stored: Stored | None = None
+    facts: dict[Extractor, Any] = field(default_factory=dict)
+    gaps: tuple[Gap, ...] = ()
+    used: bool = False
+
+    @property
+    def url(self) -> str:
+        return self.response.url
+
+    @property
+    def session(self) -> int:
+        return self.response.request.session
+
+
+@dataclass(eq=False, slots=True)
+class Visit:
+    """A request and, once it has been answered, what came of it."""
+
+    request: Request
+    needs: Collection[Extractor] = ()
+    outcome: Document | Failure | None = None
+
+
+class Web:
+    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+        self.settings = settings
+        self.ledger = ledger
+        self.options = ReadOptions(max_bytes=settings.max_bytes, max_nesting=settings.max_nesting)
+        self.documents: list[Document] = []
+        self.fetcher = _open_fetcher(settings, ledger)
+        self._visits: dict[Hashable, Visit] = {}
+        self._waiting: dict[int, Visit] = {}
+        self._bodies = Bodies()
+        self._last_page: tuple[Document, Page] | None = None
+        self._over_limit: dict[str, dict[str, None]] = {}
+
+    def want(self, request: Request, needs: Collection[Extractor] = ()) -> Visit:
+        """Send a request, unless it was sent before. `needs` are read while the page is at hand."""
+        key = _identity(request, request.url)
+        visit = self._visits.get(key)
+        if visit is not None and request.whole and not visit.request.whole:
+            outcome = self.wait(visit)
+            if isinstance(outcome, Document) and outcome.stored is None:
+                visit = None
+        if visit is None:
+            visit = self._visits[key] = self._waiting[id(request)] = Visit(request, needs)
+            self.fetcher.submit(request)
+        return visit
+
+    def poll(self, seconds: float = POLL_SECONDS) -> bool:
+        """Take in the answers that come within this time, and tell whether any did."""
+        outcomes = self.fetcher.poll(seconds)
+        for outcome in outcomes:
+            self._arrive(outcome)
+        return bool(outcomes)
+
+    def wait(self, visit: Visit) -> Document | Failure:
+        while visit.outcome is None:
+            self.poll()
+        return visit.outcome
+
+    def use(self, outcome: Document | Failure) -> Document | None:
+        """Enter an outcome in the report: what was fetched ahead and never used stays out."""
+        if isinstance(outcome, Failure):
+            if outcome.kind == "limit":
+                self._over_limit.setdefault(outcome.detail, {})[outcome.request.url] = None
+            else:
+                self.ledger.add(outcome.entry())
+            return None
+        if not outcome.used:
+            outcome.used = True
+            self.ledger.documents += 1
+            for gap in outcome.gaps:
+                self.ledger.add(gap)
+        return outcome
+
+    def page(self, document: Document) -> Page:
+        """Give a document's page again. Reading facts on arrival is cheaper."""
+        if self._last_page is None or self._last_page[0] is not document:
+            body = None if document.stored is None else self._bodies.load(document.stored)
+            self._last_page = document, page_of(replace(document.response, body=body), self.options)
+        return self._last_page[1]
+
+    def fact(
+        self, document: Document, extractor: Callable[[Page], Fact], *, keep: bool = True
+    ) -> Fact | None:
+        """Give what an extractor finds. An unreadable page gives None and a gap."""
+        try:
+            return self.required_fact(document, extractor, keep=keep)
+        except (SourceError, LimitError) as error:
+            detail = f"{error.cause}; {error.remedy}" if error.remedy else error.cause
+            kind = "limit" if isinstance(error, LimitError) else "failed"
+            self.ledger.add(Gap(kind, document.url, detail))  # type: ignore[arg-type]
+            return None
+
+    def required_fact(
+        self, document: Document, extractor: Callable[[Page], Fact], *, keep: bool = True
+    ) -> Fact:
+        """As `fact`, but an unreadable page raises. A big fact that is used once is not kept."""
+        if extractor not in document.facts:
+            self._read(document, self.page(document), [extractor])
+        value: Fact | Unreadable = document.facts[extractor]
+        if not keep:
+            del document.facts[extractor]
+        if isinstance(value, Unreadable):
+            raise value.error
+        return value
+
+    def close(self) -> None:
+        # A site far past --max-pages would otherwise fill the report with one gap a link.
+        for detail, addresses in self._over_limit.items():
+            more = f" (this address and {len(addresses) - 1:,} more)" if len(addresses) > 1 else ""
+            self.ledger.add(Gap("limit", next(iter(addresses)), detail + more))
+        self._bodies.close()
+        self.fetcher.close()
+
+    def _arrive(self, outcome: Outcome) -> None:
+        visit = self._waiting.pop(id(outcome.request))
+        if isinstance(outcome, Failure):
+            visit.outcome = outcome
+        elif outcome.url == visit.request.url or visit.request.body is not None:
+            visit.outcome = self._document(outcome, visit.needs)
+        else:
+            final = Visit(visit.request._replace(url=outcome.url))
+            final = self._visits.setdefault(_identity(visit.request, outcome.url), final)
+            if not isinstance(final.outcome, Document) or final.outcome.stored is None:
+                final.outcome = self._document(outcome, visit.needs)
+            visit.outcome = final.outcome
+
+    def _document(self, response: Response, needs: Collection[Extractor]) -> Document:
+        known = self._visits.get(_identity(response.request, response.url))
+        # A redirect may have brought this very document while its own request was under way.
+        if known and isinstance(known.outcome, Document) and known.outcome.stored is not None:
+            if response.request.body is None:
+                return known.outcome
+        body = response.body
+        stated = response.headers.get("content-length", "")
+        length = len(body) if body is not None else int(stated) if stated.isdecimal() else None
+        document = Document(len(self.documents), replace(response, body=None), length)
+        document.gaps = response.gaps
+        if body is not None:
+            document.stored = self._bodies.store(body)
+        self.documents.append(document)
+        if needs:
+            self._last_page = document, page_of(response, self.options)
+            self._read(document, self._last_page[1], needs)
+        return document
+
+    def _read(self, document: Document, page: Page, needs: Collection[Extractor]) -> None:
+        facts, gaps = read(page, needs)
+        document.facts.update(facts)
+        document.gaps += gaps
+        if document.used:
+            for gap in gaps:
+                self.ledger.add(gap)
+
+
+def _identity(request: Request, url: str) -> Hashable:
+    if request.body is None and not request.session and not request.actions:
+        return url
+    return request.method, url, request.body, request.session, request.actions
+
+
+def _open_fetcher(settings: Settings, ledger: Ledger) -> "Fetcher | BrowserFetcher":
+    fetcher = Fetcher(settings, ledger)
+    if not settings.browser:
+        return fetcher
+    from webquery.browser.fetcher import BrowserFetcher
+
+    return BrowserFetcher(fetcher, settings, ledger)

@@ -1,0 +1,80 @@
+"""Hold a finished run against the user's threshold and against an earlier report."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from webquery.errors import UsageError
+from webquery.report.facts import Gap
+from webquery.report.ledger import Ledger
+from webquery.report.report import VERSION
+from webquery.settings import Settings
+
+_REMEDY = "give a file that --report wrote for an earlier run of this query"
+
+
+@dataclass(frozen=True, slots=True)
+class Fill:
+    """How many rows an answer had, and what share of each column held a value."""
+
+    rows: int
+    shares: dict[str, float]
+
+    @classmethod
+    def of(cls, report: dict[str, Any]) -> "Fill":
+        rows = int(report["rows"])
+        shares = {name: filled / rows for name, filled in report["filled"].items() if rows}
+        # An aggregate hides an empty column from the answer, but not from its range's counts.
+        for variable, counts in report["completeness"].items():
+            for name, field in counts["fields"].items():
+                if field["values"]:
+                    shares[f"{variable}.{name}"] = 1 - field["missing_values"] / field["values"]
+        return cls(rows, shares)
+
+
+def read_baseline(path: str) -> Fill:
+    try:
+        report = json.loads(Path(path).read_bytes())
+        if report["version"] > VERSION:
+            raise UsageError(
+                f"The baseline {path} is a report of version {report['version']}",
+                remedy=f"upgrade webquery: this release reads reports up to version {VERSION}",
+            )
+        return Fill.of(report)
+    except OSError as error:
+        cause = f"The baseline {path} cannot be read: {error.strerror}"
+        raise UsageError(cause, remedy=_REMEDY) from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        raise UsageError(f"The baseline {path} is not a report", remedy=_REMEDY) from None
+
+
+def judge(ledger: Ledger, settings: Settings, baseline: Fill | None) -> None:
+    least = settings.min_completeness
+    for variable, counts in ledger.completeness.items():
+        if least is not None and counts.dc < least - 1e-12:
+            detail = (
+                f"{variable} lacks {counts.missing_values:,} of {counts.values:,} values: its data "
+                f"completeness of {counts.to_dict()['dc']:g} is below --min-completeness {least:g}"
+            )
+            ledger.add(Gap("below-threshold", None, detail))
+    if baseline:
+        for detail in _drift(baseline, Fill.of(ledger.report().to_dict()), settings.max_drift):
+            ledger.add(Gap("drift", None, detail))
+
+
+def _drift(before: Fill, now: Fill, tolerance: float) -> list[str]:
+    def fell(old: float, new: float) -> bool:
+        return new < old * (1 - tolerance) - 1e-12
+
+    details = []
+    if fell(before.rows, now.rows):
+        details.append(f"the rows fell from {before.rows:,} in the baseline to {now.rows:,}")
+    fallen = [name for name, old in before.shares.items() if fell(old, now.shares.get(name, 0))]
+    for name in fallen if now.rows else ():
+        if "." not in name or name.partition(".")[2] not in fallen:
+            new = f"{now.shares[name]:.0%} now" if name in now.shares else "is gone now"
+            details.append(
+                f"{name} was {before.shares[name]:.0%} filled in the baseline, and {new}"
+            )
+    return details

@@ -1,0 +1,27 @@
+"""Tell a Python caller that an answer has gaps."""
+
+import sys
+import warnings
+
+from webquery.errors import IncompleteWarning
+from webquery.report.report import Report
+
+
+def warn_of_gaps(report: Report) -> None:
+    if not report.gaps:
+        return
+    first, more = report.gaps[0], len(report.gaps) - 1
+    message = ": ".join(
+        filter(None, ("The answer is incomplete", first.kind, first.url, first.detail))
+    )
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("webquery."):
+        frame = frame.f_back
+    # With no registry, each incomplete answer warns, also in a loop whose gaps read the same.
+    warnings.warn_explicit(
+        message + f" (and {more:,} more)" * bool(more),
+        IncompleteWarning,
+        frame.f_code.co_filename,
+        frame.f_lineno,
+        frame.f_globals.get("__name__", ""),
+    )

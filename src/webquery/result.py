@@ -1,0 +1,178 @@
+"""The answer to a query."""
+
+import html
+import re
+from collections import namedtuple
+from collections.abc import Generator, Iterator
+from decimal import Decimal
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Self
+
+from arro3.core import Table
+
+from webquery.errors import UsageError
+from webquery.report.report import Report
+from webquery.report.warning import warn_of_gaps
+from webquery.sql.database import Column, string
+from webquery.sql.execution import Execution
+
+_ROWS_AT_ONCE = 4096
+_ROWS_SHOWN = 20
+_SIX_PLACES = re.compile(r"DECIMAL\((24|38),6\)")
+
+Row = tuple[Any, ...]
+
+
+class Result:
+    """Rows as named tuples, fetched while they are read. A result is read once."""
+
+    def __init__(self, execution: Execution) -> None:
+        self._execution = execution
+        self._ledger = execution.ledger
+        self._web = execution.web
+        self._source = execution.batches()
+        self._waiting: list[str] = []
+        """A batch that was computed to learn the columns."""
+        self._buffer: list[list[Row]] = []
+        """Rows that were read for the report or for display, and not yet by the caller."""
+        self._chunks = self._read_chunks()
+        self._rows = self._read_rows()
+        self._table: Table | None = None
+        self._started = self._taken = self._ended = False
+
+    @property
+    def columns(self) -> list[str]:
+        return [column.name for column in self._described()]
+
+    @property
+    def report(self) -> Report:
+        """Reading it finishes the run; rows not yet read can still be read afterwards."""
+        if not self._ended:
+            self._buffer.extend(self._chunks)
+        return self._ledger.report()
+
+    def __iter__(self) -> Iterator[Any]:
+        if self._taken and self._ended and self._rows_are_spent():
+            raise _read_twice()
+        self._taken = True
+        return self._rows
+
+    def close(self) -> None:
+        """Stop the run. The report then covers what was found so far, and says that it stopped."""
+        if not self._ended and not self._started:
+            self._execution.stop()
+        self._ended = True
+        self._chunks.close()
+        self._source.close()
+        self._execution.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
+        # Some readers ask twice, the first time only for the schema.
+        if self._table is None:
+            self._gather()
+            self._table = self._execution.database.arrow("FROM __wq_all")
+        return self._table.__arrow_c_stream__(requested_schema)
+
+    def _repr_html_(self) -> str:
+        report = self.report
+        shown = list(islice(chain(*self._buffer), _ROWS_SHOWN))
+        head = "".join(f"<th>{html.escape(name)}</th>" for name in self.columns)
+        cells = [[html.escape("" if v is None else str(v)[:200]) for v in row] for row in shown]
+        body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in cells)
+        state = "complete" if report.complete else f"{len(report.gaps):,} gaps: see .report"
+        return (
+            f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+            f"<p>{len(shown):,} of {report.rows:,} rows; {state}</p>"
+        )
+
+    @property
+    def _types(self) -> list[str]:
+        return [column.type for column in self._described()]
+
+    def _batches(self) -> Iterator[list[Row]]:
+        """Give plain tuples, a list at a time, as they are found."""
+        self._taken = True
+        while chunk := (self._buffer.pop(0) if self._buffer else next(self._chunks, None)):
+            yield chunk
+
+    def _write_parquet(self, path: str | Path) -> None:
+        """On Ctrl-C, write the rows so far."""
+        copy = f"COPY __wq_all TO {string(str(path))} (FORMAT parquet)"
+        try:
+            self._gather()
+        except KeyboardInterrupt:
+            if self._ledger.rows:
+                self._execution.database.execute(copy)
+            raise
+        self._execution.database.execute(copy)
+
+    def _described(self) -> list[Column]:
+        if self._execution.columns is None and not self._ended:
+            self._waiting.extend(islice(self._statements(), 1))
+        return self._execution.columns or []
+
+    def _statements(self) -> Iterator[str]:
+        self._started = True
+        while self._waiting:
+            yield self._waiting.pop()
+        while (statement := self._next_statement()) is not None:
+            yield statement
+
+    def _next_statement(self) -> str | None:
+        if self._ended:
+            return None
+        self._ended = True  # Unless the run goes on.
+        statement = next(self._source, None)
+        self._ended = statement is None
+        if statement is None:
+            warn_of_gaps(self._ledger.report())
+        return statement
+
+    def _read_chunks(self) -> Generator[list[Row], None, None]:
+        for statement in self._statements():
+            padded = [n for n, type_ in enumerate(self._types) if _SIX_PLACES.fullmatch(type_)]
+            for chunk in self._execution.database.batches(statement, _ROWS_AT_ONCE):
+                yield [_trimmed(row, padded) for row in chunk] if padded else chunk
+        self._execution.database.close()
+
+    def _read_rows(self) -> Iterator[Any]:
+        make = namedtuple("Row", self.columns, rename=True)._make  # type: ignore[misc]
+        for chunk in self._batches():
+            yield from map(make, chunk)
+
+    def _rows_are_spent(self) -> bool:
+        return self._table is not None or getattr(self._rows, "gi_frame", None) is None
+
+    def _gather(self) -> None:
+        """Run to the end, with every row in the table `__wq_all`."""
+        if self._taken or self._ended:
+            raise _read_twice()
+        self._taken = True
+        verb = "CREATE TABLE __wq_all AS"
+        for statement in self._statements():
+            self._execution.database.execute(f"{verb} {statement}")
+            verb = "INSERT INTO __wq_all"
+
+
+def _trimmed(row: Row, padded: list[int]) -> Row:
+    """A bare DECIMAL has six places; give a price as 12.50 and not as 12.500000."""
+    values = list(row)
+    for at in padded:
+        if values[at] is not None:
+            digits = f"{values[at]:f}"
+            values[at] = Decimal(digits[:-4] + digits[-4:].rstrip("0"))
+    return tuple(values)
+
+
+def _read_twice() -> UsageError:
+    return UsageError(
+        "This result has been read, and a result is read once",
+        remedy="keep its rows with list(result) or as a data frame, or run the query again",
+    )

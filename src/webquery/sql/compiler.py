@@ -1,0 +1,80 @@
+"""From a query's text to its plan."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from webquery.settings import Settings
+from webquery.sql import spellings, tree
+from webquery.sql.arguments import Arguments
+from webquery.sql.binding import Binder, find_ranges
+from webquery.sql.database import Database
+from webquery.sql.defined_links import LinkType
+from webquery.sql.lookups import Lookup, Lookups
+from webquery.sql.planner import Fill, Planner, Step
+from webquery.sql.probes import Scope
+from webquery.sql.statement import Statement, TokenPass
+from webquery.sql.tables import RangeTable
+from webquery.sql.tree import Node
+from webquery.sql.url_functions import define_url_functions
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Plan:
+    text: str
+    statement: Statement
+    query: Node
+    ranges: list[RangeTable]
+    lookups: list[RangeTable]
+    lookup_calls: dict[int, Lookup]
+    links: dict[str, LinkType]
+    steps: list[Step]
+    scopes: dict[int, Scope]
+
+
+def compile_query(
+    database: Database,
+    text: str,
+    arguments: Arguments,
+    frames: Mapping[str, Any],
+    settings: Settings,
+) -> Plan:
+    statement = TokenPass(arguments, settings, database.type_named).run(text)
+    query = database.parse(statement.query)
+    predicates = {name: database.parse(sql) for name, sql in statement.links.items()}
+    for name, frame in frames.items():
+        database.add_table(name, frame)
+    for parsed in (query, *predicates.values()):
+        spellings.standardize(database, parsed, statement.contains)
+    define_url_functions(database, [query, *predicates.values()])
+    spellings.name_columns(database, query)
+    spellings.stop_the_clock(database, query)
+
+    ranges = find_ranges(query, statement.ranges, {name.lower() for name in frames})
+    binder = Binder(database, settings, ranges)
+    binder.read_references()
+    lookups = Lookups(database, settings, len(ranges))
+    lookups.rewrite(query)
+    binder.install()
+
+    planner = Planner(database, query, {id(t.node): t for t in ranges}, lookups.by_node)
+    planner.plan_query(query, ())
+    return Plan(
+        text=text,
+        statement=statement,
+        query=query,
+        ranges=sorted(ranges, key=lambda table: table.range.span),
+        lookups=list(lookups.tables.values()),
+        lookup_calls=lookups.by_node,
+        links={
+            name: LinkType(database, settings, tree.items(parsed)[0], text)
+            for name, parsed in predicates.items()
+        },
+        steps=sorted(planner.steps, key=lambda step: not _tells_columns_at_once(step)),
+        scopes=planner.scopes,
+    )
+
+
+def _tells_columns_at_once(step: Step) -> bool:
+    """A source that names its own columns is read first, to bind the query before any crawl."""
+    return isinstance(step, Fill) and step.table.range.has_own_columns and step.table.key is None

@@ -1,0 +1,203 @@
+"""One run of a query, from its text to its report."""
+
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from webquery.errors import Error, LimitError, QueryError
+from webquery.navigation.web import Web
+from webquery.report.facts import Gap
+from webquery.report.judgement import judge, read_baseline
+from webquery.report.ledger import Ledger
+from webquery.report.secrets import names_a_secret
+from webquery.settings import Settings
+from webquery.sql.answers import Answers
+from webquery.sql.arguments import Arguments, Parameters
+from webquery.sql.compiler import compile_query
+from webquery.sql.database import Column, Database
+from webquery.sql.filling import Filler, fetches, fills_in
+from webquery.sql.loaders import arrow_table
+from webquery.sql.masking import masked_query
+from webquery.sql.planner import Copy, Fill, Step
+
+if TYPE_CHECKING:
+    from webquery.sql.accounting import Accountant
+
+
+class Execution:
+    """Making one compiles the query and fetches nothing; `batches` does the work."""
+
+    def __init__(
+        self, text: str, parameters: Parameters, frames: Mapping[str, Any], settings: Settings
+    ) -> None:
+        self.ledger = Ledger()
+        self._text = text
+        self._settings = settings
+        self._answers: Answers | None = None
+        self._exhausted = False
+        self._resources = ExitStack()
+        if len(text) > settings.max_query:
+            raise LimitError(
+                f"The query is longer than {settings.max_query:,} characters",
+                remedy="put its data in a file or a parameter, or raise --max-query",
+            )
+        arguments = Arguments(parameters)
+        for name, value in arguments.values.items():
+            if names_a_secret(name) and isinstance(value, str):
+                self.ledger.secrets.add(value)
+        self._baseline = read_baseline(settings.baseline) if settings.baseline else None
+        with ExitStack() as resources, self._explaining_errors():
+            self.database = Database(settings, arguments.values)
+            resources.callback(self.database.close)
+            self._plan = compile_query(self.database, text, arguments, frames, settings)
+            self.web = Web(settings, self.ledger)
+            self._resources.callback(self.web.close)
+            self._filler = Filler(self._plan, self.database, self.web)
+            self._check()
+            resources.pop_all()
+
+    @property
+    def columns(self) -> list[Column] | None:
+        """None until the sources that name their own columns have been read."""
+        if self._plan.statement.explain:
+            return [Column("plan", "VARCHAR")]
+        return self._answers.columns if self._answers else None
+
+    def batches(self) -> Generator[str, None, None]:
+        """Yield SQL that reads the next rows: at least once, and valid until the next is asked for."""
+        try:
+            with self._explaining_errors():
+                if self._plan.statement.explain:
+                    yield self._explain()
+                else:
+                    yield from self._run()
+                    self._conclude()
+        except (GeneratorExit, KeyboardInterrupt):
+            self.stop()
+            raise
+        except Error as error:
+            self.ledger.add(Gap("failed", None, error.cause))
+            raise
+        finally:
+            self._resources.close()
+
+    def stop(self) -> None:
+        """Note that the caller ended the run early."""
+        if not self._plan.statement.explain:
+            self.ledger.add(Gap("truncated", None, "the run was stopped before its end"))
+            if self._answers and self._answers.rows_sql:
+                self._account()
+        self._resources.close()
+
+    def _check(self) -> None:
+        """Find what faults can be found before anything is fetched."""
+        if not any(fill.table.range.has_own_columns for fill in fills_in(self._plan.steps)):
+            self._answers = Answers(self._plan, self.database)
+            for inputs in self._filler.inputs.values():
+                inputs.check()
+            return
+        try:
+            self.database.describe(self._plan.query)
+        except QueryError as error:
+            if "does not exist" in error.cause:
+                raise
+
+    def _run(self) -> Iterator[str]:
+        steps = self._plan.steps
+        while any(fill.table.range.has_own_columns for fill in fills_in(steps)):
+            self._filler.run(steps[0])
+            steps = steps[1:]
+        answers = self._answers = self._answers or Answers(self._plan, self.database)
+        divided = self._divided(steps)
+        while steps and isinstance(steps[-1], Copy) and not divided:
+            steps = steps[:-1]
+        batches = self._fill(steps, divided, True) if answers.remaining != 0 else iter([True])
+        for is_last in batches:
+            self._exhausted = is_last and answers.remaining != 0
+            self.ledger.rows += answers.compute()
+            yield answers.rows_sql
+            if answers.remaining == 0:
+                break
+        else:
+            self._exhausted = True
+
+    def _divided(self, steps: Sequence[Step]) -> list[Fill]:
+        """Choose the ranges to fill in batches, so that rows appear as they are found."""
+        if self._answers is None or not self._answers.streams:
+            return []
+        divided = [s for s in steps if isinstance(s, Fill) and s.divisible and fetches(s)]
+        # A value such as 1.234 may have to wait for later pages, which one level of batches allows.
+        may_wait = any(self._filler.loaders[fill.table].may_wait for fill in fills_in(steps))
+        return divided[:1] if may_wait else divided
+
+    def _fill(self, steps: Sequence[Step], divided: list[Fill], final: bool) -> Iterator[bool]:
+        """Yield whenever the tables are ready for the query; True if nothing more will come."""
+        assert self._answers is not None
+        for number, step in enumerate(steps):
+            if isinstance(step, Fill) and step in divided:
+                sparing = self._answers.remaining is not None
+                for is_last in self._filler.batches(step, sparing=sparing):
+                    yield from self._fill(steps[number + 1 :], divided, final and is_last)
+                return
+            self._filler.run(step, final=final)
+        if final or not self._filler.undecided:
+            yield final
+
+    def _conclude(self) -> None:
+        for loader in self._filler.loaders.values():
+            loader.finish(exhausted=self._exhausted)
+        self._account()
+        judge(self.ledger, self._settings, self._baseline)
+
+    def _account(self) -> None:
+        assert self._answers is not None
+        names = [column.name for column in self._answers.columns]
+        self.ledger.filled = dict(zip(names, self._answers.filled, strict=True))
+        for table in self._plan.ranges:
+            table.show_from(self.database, 0)
+        if accountant := self._accountant():
+            accountant.report(self.ledger)
+
+    def _accountant(self) -> "Accountant | None":
+        loaders = self._filler.loaders
+        if self._answers is None or not any(table.range.record for table in loaders):
+            return None
+        from webquery.sql.accounting import Accountant
+
+        return Accountant(
+            self._plan, self.database, self._answers, loaders, exhausted=self._exhausted
+        )
+
+    def _explain(self) -> str:
+        from webquery.sql.explain import Explainer
+
+        analyze = self._plan.statement.explain == "analyze"
+        explainer = Explainer(self._plan, self.database, self._divided(self._plan.steps))
+        if analyze:
+            for _ in self._run():
+                pass
+            self._conclude()
+            explainer.measured, explainer.accountant = self._filler, self._accountant()
+        lines = explainer.lines(self.ledger.rows if analyze else None)
+        rows = arrow_table([[self.ledger.secrets.mask(line) for line in lines]], ["VARCHAR"])
+        self.database.load(rows, "CREATE TABLE __wq_plan AS SELECT c0 AS plan")
+        self.ledger.rows = self.ledger.rows if analyze else len(lines)
+        return "FROM __wq_plan"
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        """Give an error the user's text to point at, and keep secrets out of it."""
+        try:
+            yield
+        except RecursionError:
+            raise LimitError(
+                "The query is nested too deeply to be planned",
+                remedy="split it into CTEs, or use IN (...) for a long chain of conditions",
+            ) from None
+        except Error as error:
+            mask = self.ledger.secrets.mask
+            error.cause, error.remedy = mask(error.cause), error.remedy and mask(error.remedy)
+            error.args = (error.cause,)
+            if isinstance(error, QueryError) and error.text is None:
+                error.text = masked_query(self._text)
+            raise

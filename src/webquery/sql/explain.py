@@ -1,0 +1,98 @@
+"""EXPLAIN: the plan in words and, with ANALYZE, what each step cost and what it counted."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from webquery.navigation.paths import locality
+from webquery.sql import tree
+from webquery.sql.compiler import Plan
+from webquery.sql.database import Database
+from webquery.sql.filling import Filler, fetches
+from webquery.sql.masking import masked_query
+from webquery.sql.planner import Copy, Fill, Loop, Step
+from webquery.sql.probes import Prober
+from webquery.sql.tree import Node
+
+if TYPE_CHECKING:
+    from webquery.sql.accounting import Accountant
+
+
+class Explainer:
+    def __init__(self, plan: Plan, database: Database, divided: list[Fill]) -> None:
+        self.measured: Filler | None = None
+        self.accountant: Accountant | None = None
+        self._plan = plan
+        self._database = database
+        self._divided = divided
+        self._text = masked_query(plan.text)
+
+    def lines(self, rows: int | None) -> list[str]:
+        if self._divided:
+            answer = "Answer a batch at a time, as rows are found"
+            limited = tree.modifiers(self._plan.query).limit
+            answer += "; stop fetching at the LIMIT" * bool(limited)
+        else:
+            answer = "Answer once, when all has been read"
+        counted = [] if rows is None else [f"  rows: {rows:,}"]
+        return [*self._steps(self._plan.steps), answer, *counted]
+
+    def _steps(self, steps: Sequence[Step]) -> Iterator[str]:
+        for step in steps:
+            if isinstance(step, Loop):
+                yield "Repeat until nothing is new"
+                yield from (f"  {line}" for line in self._steps(step.steps))
+            elif isinstance(step, Copy):
+                if step is not self._plan.steps[-1] or self._divided:
+                    yield "Store a subquery whose rows could change between readings"
+            else:
+                yield self._heading(step)
+                yield from (f"  {line}" for line in self._details(step))
+
+    def _heading(self, fill: Fill) -> str:
+        written = self._text[fill.span.start : fill.span.end] if fill.span else ""
+        if fill.addresses:
+            return f"Look up {fill.label.removesuffix('()')}({self._spelled(fill.addresses[0])})"
+        return " ".join(written.split())
+
+    def _details(self, fill: Fill) -> Iterator[str]:
+        table = fill.table
+        yield f"locality: {_locality(fill)}"
+        if not fill.addresses:
+            names = [column.name for column in table.columns] + [p.selector for p in table.picks]
+            unknown = table.range.has_own_columns and not self.measured
+            listed = "the source's own" if unknown else ", ".join(names) or "none"
+            yield f"columns: {listed}"
+        if terms := Prober(self._database).usable_terms(fill.scope):
+            yield f"only where: {' AND '.join(map(self._spelled, terms))}"
+        if self.measured:
+            cost, sources = self.measured.costs[table], self.measured.loaders[table].sources
+            documents = "" if table.role == "status" else f", documents: {sources:,}"
+            yield f"requests: {cost.requests:,}{documents}, time: {cost.seconds:.2f} s"
+        if self.accountant and table.range.record:
+            for operator, rows, c in self.accountant.stages(table):
+                yield (
+                    f"{operator + ':':9}{rows:,} rows, "
+                    f"{c.missing_elements:,} of {c.elements:,} elements and "
+                    f"{c.missing_values:,} of {c.values:,} values missing, "
+                    f"MC {c.to_dict()['mc']:.3f}, DC {c.to_dict()['dc']:.3f}"
+                )
+
+    def _spelled(self, expression: Node) -> str:
+        """Print an expression with its look-ups as the user wrote them."""
+        shown = tree.copy_of(expression)
+        for original, twin in list(zip(tree.walk(expression), tree.walk(shown), strict=True)):
+            if lookup := self._plan.lookup_calls.get(id(original)):
+                call = self._database.expression(f"{lookup.function}(__0)", lookup.address)
+                tree.become(twin, call)
+        return masked_query(self._database.expression_text(shown))
+
+
+def _locality(fill: Fill) -> str:
+    found = fill.table.range
+    if not fetches(fill):
+        return "no request"
+    if found.start == "index":
+        return "other servers"
+    reach = locality(found.path)
+    is_anywhere = found.start == "computed" and fill.table.document is None
+    return "other servers" if is_anywhere and reach == "this server" else reach

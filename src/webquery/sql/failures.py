@@ -1,0 +1,69 @@
+"""Turn DuckDB's complaints into our errors, each with a remedy."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+from webquery.errors import Error, LimitError, QueryError, SourceError, Span
+
+_HIDDEN_CANDIDATE = re.compile(r'(?:, )?"[^"\s]*__wq\w*"')
+_REMEDIES = (
+    (
+        "only select statements",
+        "run a SELECT; PIVOT needs its values listed with IN (...), and -o writes a file",
+    ),
+    ("syntax error", "check the SQL here; a range reads Document d SUCH THAT start path d"),
+    ("combining join type", "join a range that uses a column on its left by comma or LEFT JOIN"),
+    ("ambiguous", "put the table's name before the column"),
+    ("not found in from|not have a column|referenced table", "check the name's spelling"),
+    ("group by", "add the column to GROUP BY, or wrap it in any_value()"),
+    ("extension", "fetch with Record r SUCH THAT base = 'address'; DuckDB never uses the network"),
+    ("disabled by configuration", "a server's callers read the web alone: use a Record range"),
+    ("does not exist", "check the name's spelling; a file's name goes in quotes"),
+    ("could not convert|conversion", "use TRY_CAST, or give the column its type in COLUMNS"),
+    ("no function matches|cannot compare|cannot mix", "cast the value, as in x::VARCHAR"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Complaint:
+    kind: str
+    message: str
+    location: str | None
+
+    @classmethod
+    def of_parser(cls, answer: dict[str, Any]) -> Self:
+        return cls("Parser", answer["error_message"], answer.get("location"))
+
+    @classmethod
+    def of_exception(cls, error: Exception) -> Self:
+        text = str(error)
+        try:
+            told, _ = json.JSONDecoder().raw_decode(text, max(text.find("{"), 0))
+            return cls(told["exception_type"], told["exception_message"], told.get("location"))
+        except (ValueError, KeyError, TypeError):  # The Python binding's own errors are plain.
+            return cls(type(error).__name__, text, None)
+
+    def error(self, span_of: Callable[[int, int], Span | None] | None) -> Error:
+        lines = _HIDDEN_CANDIDATE.sub("", self.message).replace(": :", ":").replace(": ,", ":")
+        lines = lines.replace("Values list ", "Table ")
+        lines = re.sub(r"\s*Candidate \w+:\s*$", "", lines)
+        first, *more = [line.strip() for line in lines.splitlines() if line.strip()] or [""]
+        if self.kind.replace(" ", "").startswith("OutofMemory"):
+            return LimitError(f"The query ran out of memory: {first}", remedy="raise --sql-memory")
+        if "only select statements" in first.lower():
+            cause = "This is no SELECT that can be planned before it runs"
+        elif "extension" in lines.lower() and re.search(r"\b(httpfs|azure)\b", lines):
+            cause = "DuckDB's file functions read local files only"
+        else:
+            cause = "\n".join([first[:1].upper() + first[1:], *more[:6]])
+        remedy = next(
+            (remedy for sign, remedy in _REMEDIES if re.search(sign, lines, re.I)),
+            "correct the query; DuckDB's manual describes its SQL",
+        )
+        if self.kind == "IO":
+            return SourceError(cause, remedy="check the file's name, and the space on its disk")
+        span = span_of(*json.loads(self.location)) if span_of and self.location else None
+        return QueryError(cause, remedy=remedy, span=span)

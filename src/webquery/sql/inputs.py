@@ -1,0 +1,104 @@
+"""Ask DuckDB what a range or a look-up must start from."""
+
+from typing import Any, NamedTuple
+
+from webquery.errors import QueryError
+from webquery.sql import tree
+from webquery.sql.database import Database
+from webquery.sql.planner import Fill
+from webquery.sql.probes import Prober
+from webquery.sql.spellings import bind
+from webquery.sql.stability import is_volatile
+from webquery.sql.tables import RangeTable
+from webquery.sql.tree import Node
+
+
+class Input(NamedTuple):
+    key: Any
+    start: Any
+    """An address, or the number of a document."""
+    session: int
+    values: tuple[object, ...]
+
+
+class Inputs:
+    def __init__(self, database: Database, fill: Fill, ranges: list[RangeTable], text: str) -> None:
+        self._database = database
+        self._fill = fill
+        self._ranges = ranges
+        self._text = text
+        self._queries: list[Node] = []
+
+    def check(self) -> None:
+        """Refuse, before anything is fetched, inputs that cannot be known in advance."""
+        self._queries = self._prepare()
+        # Subqueries are copied later, which lets more WHERE terms apply.
+        if any(map(is_volatile, self._fill.scope[-1].terms)):
+            self._queries = []
+
+    def read(self) -> list[Input]:
+        """Give the distinct inputs, in the order of the rows that they come from."""
+        self._queries = self._queries or self._prepare()
+        if is_volatile(self._queries):
+            raise QueryError(
+                f"What {self._fill.label} starts from is random, and could change while it is read",
+                remedy="make the random choice in a subquery or CTE that stands on its own",
+                span=self._fill.span,
+            )
+        return [
+            Input(key, start, session, tuple(values))
+            for query in self._queries
+            for key, start, session, *values in self._database.run(query).fetchall()
+        ]
+
+    def _prepare(self) -> list[Node]:
+        fill, expression = self._fill, self._database.expression
+        if fill.addresses:
+            choices = [[expression("__0::VARCHAR", a), a, expression("0")] for a in fill.addresses]
+        else:
+            start, *values = fill.table.inputs or [expression("''")]
+            key, session = fill.table.key or expression("''"), fill.table.session or expression("0")
+            choices = [[key, start, session, *values]]
+        probes = [probe for outputs in choices if (probe := self._probe(outputs))]
+        if not probes:
+            raise QueryError(
+                f"{fill.label} needs its address before the query runs, so it cannot take one from "
+                "an aggregate, a window, unnest() or a table that is not on its left",
+                remedy="compute the address in a subquery or CTE, and use its column",
+                span=fill.span,
+            )
+        return [self._distinct(probe, len(choices[0])) for probe in probes]
+
+    def _probe(self, outputs: list[Node]) -> Node | None:
+        database, prober = self._database, Prober(self._database)
+        # An aggregate, a window or unnest() does not bind inside a WHERE clause.
+        rowwise = database.expression("(SELECT 1 WHERE __0 IS NULL)", outputs[0])
+        if self._fill.addresses and any(map(tree.is_window, tree.own_nodes(outputs[0]))):
+            return None
+        outputs = [*outputs, self._order(), *[rowwise] * bool(self._fill.addresses)]
+        if found := prober.find(outputs, self._fill.scope):
+            return found
+        *_, widest = prober.candidates(outputs, self._fill.scope)
+        try:
+            bind(database, widest, self._text)
+        except QueryError:
+            if self._fill.addresses:
+                return None
+            raise
+        return widest
+
+    def _order(self) -> Node:
+        left = {id(leaf) for table in self._fill.scope[-1].tables for leaf in tree.leaves(table)}
+        ordinals = [table.hidden("ord") for table in self._ranges if id(table.node) in left]
+        by = f"ORDER BY {', '.join(ordinals)}" if ordinals else ""
+        return self._database.expression(f"row_number() OVER ({by})")
+
+    def _distinct(self, probe: Node, count: int) -> Node:
+        names = [f"i{number}" for number in range(count)]
+        kept = ", ".join(["i0", *(f"any_value({name})" for name in names[1:])])
+        query = self._database.query(
+            f"SELECT {kept} FROM (FROM __0) AS probe({', '.join(names)}, place) "
+            "GROUP BY i0 ORDER BY min(place)",
+            self._database.table(probe, "__wq_probe"),
+        )
+        return query

@@ -1,0 +1,31 @@
+"""A web range, as the query wrote it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from webquery.errors import Span
+from webquery.navigation.paths import STAY, Path
+
+if TYPE_CHECKING:
+    from webquery.records.spec import RecordSpec
+
+RangeKind = Literal["Document", "Anchor", "Resource", "Section", "Condition", "Record"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Range:
+    kind: RangeKind
+    variable: str
+    span: Span
+    start: Literal["given", "computed", "index"]
+    """`given`: a string or a parameter. `index`: MENTIONS or CONFORMS TO finds the documents."""
+    path: Path = STAY
+    mentions: str | None = None
+    schema: str | None = None
+    """What CONFORMS TO names."""
+    record: "RecordSpec | None" = None
+
+    @property
+    def has_own_columns(self) -> bool:
+        """Whether the columns are known only once the sources have been read."""
+        return self.record is not None and self.record.columns is None

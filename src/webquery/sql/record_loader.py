@@ -1,0 +1,145 @@
+"""Fill the table of a `Record` range."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from arro3.core import ChunkedArray, Table
+
+from webquery.browser.needs import needs_browser
+from webquery.documents.page import Page
+from webquery.navigation.trail import Found, Start
+from webquery.navigation.web import Web
+from webquery.records.reading import PageRecords, check, read_records
+from webquery.records.spec import RecordSpec
+from webquery.records.table import RecordColumn, RecordTable
+from webquery.report.facts import Gap
+from webquery.report.ledger import Ledger
+from webquery.settings import Settings
+from webquery.sources import load
+from webquery.sql import tree
+from webquery.sql.columns import NAMED_COLUMNS, TEXT
+from webquery.sql.database import Column, Database
+from webquery.sql.loaders import Loader, arrow_table
+from webquery.sql.tables import RangeTable
+
+_TEXT_TYPES = (TEXT, "VARCHAR[]")
+
+
+@dataclass(frozen=True, slots=True)
+class RecordsOf:
+    spec: RecordSpec
+    settings: Settings
+
+    def __call__(self, page: Page) -> tuple[PageRecords, Gap | None]:
+        if page.options != self.spec.options:
+            page = Page(
+                page.url, page.body, page.headers, options=self.spec.options, root=page.root
+            )
+        records = read_records(page, self.spec, self.settings)
+        explained = records.count or records.says_empty or self.settings.browser
+        return records, None if explained else needs_browser(page)
+
+
+def first_columns(table: RangeTable) -> None:
+    """Give a range its declared columns or, until a source tells its own, those the query names."""
+    assert table.range.record is not None
+    if table.range.record.columns is not None:
+        _adopt(table, RecordTable("", table.range.record, Ledger()).take().columns)
+        return
+    variable, leaves = table.range.variable.lower(), tree.leaves(tree.source(table.select))
+    paths = [tree.spelled_path(node) for node in tree.walk(tree.body(table.select))]
+    named = [path[1] for path in paths if len(path) > 1 and path[0].lower() == variable]
+    if len(leaves) == 1:
+        aliases = {variable, *(tree.alias(item).lower() for item in tree.items(table.select))}
+        named += [path[0] for path in paths if len(path) == 1 and path[0].lower() not in aliases]
+    own = {name.lower(): name for name in named if name.lower() not in NAMED_COLUMNS["Record"]}
+    table.columns = [Column(name, TEXT) for name in own.values() if not name.startswith("__wq")]
+    if not table.columns:
+        table.named["base"] = None
+
+
+def _adopt(table: RangeTable, columns: list[RecordColumn]) -> None:
+    table.columns = [Column(column.name, column.type) for column in columns]
+    table.optional = frozenset(column.name for column in columns if not column.expected)
+
+
+class RecordLoader(Loader):
+    def __init__(self, table: RangeTable, database: Database, web: Web) -> None:
+        super().__init__(table, database, web)
+        assert table.range.record is not None
+        self._spec = table.range.record
+        self._schema = table.range.schema
+        self._records = RecordTable(table.range.variable, self._spec, web.ledger)
+        self._records_of = RecordsOf(self._spec, web.settings)
+        self._keys: list[Any] = []
+        self._bases: list[str] = []
+        self._listings: dict[Start, int] = {}
+        self._written = 0
+        self.needs = () if self._schema else (self._records_of,)
+        self.may_wait = any(column.type not in _TEXT_TYPES for column in self._spec.columns or ())
+
+    def flush(self, *, final: bool) -> None:
+        self._bytes = 0
+        has_own_columns = self._table.range.has_own_columns
+        self.undecided = not final and self._records.undecided
+        if self._written == self.sources or self.undecided or (has_own_columns and not final):
+            return
+        rows = self._records.take()
+        first, self._written = 0 if has_own_columns else self._written, self.sources
+        if not rows.columns:
+            return
+        _adopt(self._table, rows.columns)
+        if has_own_columns:
+            self._table.create(self._database)
+        casts = "".join(f", c{n}::{column.type}" for n, column in enumerate(rows.columns))
+        self._database.load(
+            self._with_origins(rows.table, first),
+            f"INSERT INTO {self._table.name} SELECT key::{self._table.key_type}, source, position, "
+            f"NULL, session, base, dropped, absent{casts}",
+        )
+
+    def finish(self, *, exhausted: bool) -> None:
+        self._records.finish(exhausted)
+
+    def _with_origins(self, rows: Table, first: int) -> Table:
+        """Give each row the input, the session and the address of its page."""
+        keys, sessions = zip(*self._keys[first:], strict=True)
+        padding = [None] * first
+        bases = self._bases[first:] if "base" in self._table.named else [None] * len(keys)
+        origins = arrow_table(
+            [[*padding, *column] for column in (keys, sessions, bases)],
+            [self._table.key_type, "BIGINT", TEXT],
+        )
+        sources = rows.column("source").combine_chunks()
+        for name, column in zip(("key", "session", "base"), origins.columns, strict=True):
+            rows = rows.append_column(name, ChunkedArray([column.combine_chunks().take(sources)]))
+        return rows
+
+    def page_of(self, source: int) -> str:
+        return self._bases[source]
+
+    def _read(self, found: Found) -> None:
+        if self._schema is not None:
+            self._read_schema(self._schema)
+        self._keys.append((found.start.key, found.document.session))
+        self._bases.append(found.document.url)
+        read = self._web.required_fact if found.start.required else self._web.fact
+        if (facts := read(found.document, self._records_of, keep=False)) is None:
+            return
+        records, needs_scripts = facts
+        if needs_scripts:
+            self._web.ledger.add(needs_scripts)
+        source = self._table.document
+        listing = source.listings.get(found.document.id, found.start) if source else found.start
+        self._records.add(
+            self.sources, records, self._listings.setdefault(listing, len(self._listings))
+        )
+
+    def _read_schema(self, named: str) -> None:
+        web, self._schema = self._web, None
+        is_inline = named.lstrip().startswith(("<", "{"))
+        text = named if is_inline else load(named, web.settings, web.ledger).source
+        self._spec = replace(self._spec, schema=text)
+        check(self._spec, web.settings)
+        self._records = RecordTable(self._table.range.variable, self._spec, web.ledger)
+        self._records_of = RecordsOf(self._spec, web.settings)

@@ -1,0 +1,74 @@
+"""The WebSQL paper's spellings that are not SQL's, and the names of rewritten columns."""
+
+from collections.abc import Collection
+
+from webquery.errors import QueryError
+from webquery.sql import tree
+from webquery.sql.database import Column, Database, string
+from webquery.sql.tree import Node
+
+WEB_FUNCTIONS = ("doc", "link_status", "pick", "pick_all", "completeness")
+_CLOCKS = ("now", "get_current_timestamp", "transaction_timestamp")
+
+
+def standardize(database: Database, query: Node, contains: Collection[int]) -> None:
+    """Rewrite `x CONTAINS y` and `doc(u) = null`, which SQL would read otherwise."""
+    for node in reversed(list(tree.walk(query))):
+        span, holds = tree.place(node), tree.ilike(node)
+        if holds is not None and span and span.start in contains:
+            test = "contains(lower(__0::VARCHAR), lower(__1::VARCHAR))"
+            test = test if holds else f"NOT {test}"
+            tree.become(node, database.expression(test, *tree.arguments(node)))
+        elif (compared := tree.comparison(node)) and compared.operator in ("=", "<>"):
+            for one, other in (compared[1:], compared[:0:-1]):
+                if tree.function_name(one) == "doc" and tree.is_null(other):
+                    test = "__0 IS NULL" if compared.operator == "=" else "__0 IS NOT NULL"
+                    tree.become(node, database.expression(test, one))
+
+
+def name_columns(database: Database, query: Node) -> None:
+    """Give a column whose expression will be rewritten the name that DuckDB would give it now."""
+    for select in filter(tree.is_select, list(tree.walk(query))):
+        for item in tree.items(select):
+            nodes = list(tree.walk(item))
+            called = map(tree.function_name, nodes)
+            rewritten = any(name in WEB_FUNCTIONS or name in _CLOCKS for name in called)
+            expands = any(tree.star_table(node) is not None for node in tree.own_nodes(item))
+            if not tree.alias(item) and not expands and rewritten:
+                tree.set_alias(item, database.expression_text(item))
+            elif not tree.alias(item) and tree.bare_name(item) == "current_timestamp":
+                tree.set_alias(item, "current_timestamp")
+
+
+def stop_the_clock(database: Database, query: Node) -> None:
+    """Give every reading of the query the same `now()`, as one statement would have."""
+    clocks = [
+        node
+        for node in tree.walk(query)
+        if tree.function_name(node) in _CLOCKS or tree.bare_name(node) == "current_timestamp"
+    ]
+    for node in clocks:
+        if "__wq_now" not in database.parameters:
+            now = database.execute("SELECT now()::VARCHAR").fetchall()[0][0]
+            database.parameters["__wq_now"] = now
+        tree.become(node, database.expression("$__wq_now::TIMESTAMPTZ"))
+
+
+def bind(database: Database, query: Node, text: str) -> list[Column]:
+    """Bind a query. A "name" on the right of a comparison that no column has becomes a string."""
+    while True:
+        try:
+            return database.describe(query)
+        except QueryError as error:
+            if "not found in FROM" not in error.cause or error.span is None:
+                raise
+            blamed = [
+                value
+                for node in tree.walk(query)
+                for value in tree.compared_values(node)
+                if tree.bare_name(value) and tree.place(value) == error.span
+            ]
+            if not blamed or text[error.span.start] != '"':
+                raise
+            for value in blamed:
+                tree.become(value, database.expression(string(tree.spelled_path(value)[0])))

@@ -1,0 +1,434 @@
+"""DuckDB's parse tree, as JSON. Its shape is no stable interface, so only this module knows it.
+
+Nodes are changed in place, and a probe shares nodes with the query that it serves.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from webquery.errors import Span
+
+Node = dict[str, Any]
+
+_NOWHERE = 2**64 - 1
+_QUERIES = ("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE")
+
+
+def walk(root: Any, enter: Callable[[Node], bool] = lambda _: True) -> Iterator[Node]:
+    """Give each node before its children, but not those beneath a node that `enter` refuses."""
+    waiting = [root]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, list):
+            waiting.extend(reversed(item))
+        elif isinstance(item, dict):
+            yield item
+            if item is root or enter(item):
+                waiting.extend(v for v in reversed(item.values()) if isinstance(v, dict | list))
+
+
+def own_nodes(root: Any) -> Iterator[Node]:
+    """Walk down to, and not into, nested queries."""
+    return walk(root, lambda node: not is_query(node))
+
+
+def become(node: Node, other: Node) -> None:
+    """Put `other` in the place of `node`, under its alias and at its place in the user's text."""
+    kept = {k: node[k] for k in ("alias", "query_location", "query_location_length") if k in node}
+    other = dict(other)
+    node.clear()
+    node.update(other, **kept)
+
+
+def copy_of(node: Node) -> Node:
+    copied: Node = json.loads(json.dumps(node))
+    return copied
+
+
+def substitute(template: Node, parts: Sequence[Node]) -> Node:
+    """Put each part where the template names a column or table `__0`, `__1` and so on."""
+    named = {f"__{number}": part for number, part in enumerate(parts)}
+
+    def part_for(item: Any) -> Any:
+        if not isinstance(item, dict):
+            return item
+        return named.get(bare_name(item) or table_name(item) or "", item)
+
+    holder = {"root": template}
+    for node in list(walk(holder)):
+        for key, value in node.items():
+            node[key] = [*map(part_for, value)] if isinstance(value, list) else part_for(value)
+    return holder["root"]
+
+
+def as_statement(query: Node) -> Node:
+    return {"error": False, "statements": [{"node": query}]}
+
+
+def query_of(statement: Node) -> Node:
+    query: Node = statement["statements"][0]["node"]
+    return query
+
+
+# Places
+
+
+def relocate(root: Node, span_of: Callable[[int, int], Span] | None) -> None:
+    """Turn places in the parsed text into places in the user's text, or forget them."""
+    for node in walk(root):
+        if span := place(node):
+            span = span_of(span.start, span.end - span.start) if span_of else None
+            node["query_location"] = span.start if span else _NOWHERE
+            node["query_location_length"] = span.end - span.start if span else 0
+
+
+def place(node: Node) -> Span | None:
+    start = node.get("query_location", _NOWHERE)
+    return None if start == _NOWHERE else Span(start, start + node["query_location_length"])
+
+
+def signature(node: Node) -> object:
+    """What stays the same of a node when its query is printed and parsed again."""
+    return node.get("type"), column_path(node), function_name(node), table_name(node), literal(node)
+
+
+# Expressions
+
+
+def is_expression(node: Node) -> bool:
+    return "class" in node
+
+
+def alias(node: Node) -> str:
+    return str(node.get("alias") or "")
+
+
+def set_alias(node: Node, name: str) -> None:
+    node["alias"] = name
+
+
+def column_path(node: Node) -> tuple[str, ...]:
+    """Give the parts of a column's name in lower case; nothing for another node."""
+    return tuple(name.lower() for name in spelled_path(node))
+
+
+def column(*path: str) -> Node:
+    return {"class": "COLUMN_REF", "type": "COLUMN_REF", "alias": "", "column_names": list(path)}
+
+
+def spelled_path(node: Node) -> list[str]:
+    return node["column_names"] if node.get("type") == "COLUMN_REF" else []
+
+
+def bare_name(node: Node) -> str | None:
+    path = column_path(node)
+    return path[0] if len(path) == 1 else None
+
+
+def function_name(node: Node) -> str | None:
+    return node["function_name"].lower() if node.get("class") in ("FUNCTION", "WINDOW") else None
+
+
+def arguments(call: Node) -> list[Node]:
+    return [argument["expression"] for argument in call["arguments"]]
+
+
+def receiver(call: Node) -> list[str]:
+    """Give the `a.href` of `a.href.doc()`."""
+    path: list[str] = call["qualified_name"]["path"] if function_name(call) else []
+    return path[:-1]
+
+
+def literal(node: Node) -> str | None:
+    return node["literal"]["text"] if node.get("class") == "CONSTANT" else None
+
+
+def is_null(node: Node) -> bool:
+    return node.get("class") == "CONSTANT" and node["literal"]["kind"] == "NULL_LITERAL"
+
+
+def parameter_name(node: Node) -> str | None:
+    return node["identifier"] if node.get("class") == "PARAMETER" else None
+
+
+def is_window(node: Node) -> bool:
+    return node.get("class") == "WINDOW"
+
+
+def is_positional(node: Node) -> bool:
+    return node.get("class") == "POSITIONAL_REFERENCE"
+
+
+class Comparison(NamedTuple):
+    operator: str
+    left: Node
+    right: Node
+
+
+def comparison(node: Node) -> Comparison | None:
+    if node.get("class") != "COMPARISON":
+        return None
+    operator = {"COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "<>"}.get(node["type"], node["type"])
+    return Comparison(operator, node["left"], node["right"])
+
+
+def compared_values(node: Node) -> list[Node]:
+    """Give what stands on the right of a comparison, of LIKE, IN or BETWEEN."""
+    if found := comparison(node):
+        return [found.right]
+    if node.get("class") == "BETWEEN":
+        return [node["lower"], node["upper"]]
+    if node.get("type") in ("COMPARE_IN", "COMPARE_NOT_IN"):
+        return list(node["children"][1:])
+    return arguments(node)[1:] if function_name(node) in ("~~", "!~~", "~~*", "!~~*") else []
+
+
+def ilike(node: Node) -> bool | None:
+    """Give True for ILIKE, False for NOT ILIKE, and None for anything else."""
+    return {"~~*": True, "!~~*": False}.get(function_name(node) or "")
+
+
+def null_tested(node: Node) -> Node | None:
+    tests = node.get("type") in ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL")
+    return node["children"][0] if tests else None
+
+
+def field_access(node: Node) -> tuple[Node, str] | None:
+    """Take `(struct).field` apart."""
+    if node.get("type") != "STRUCT_EXTRACT":
+        return None
+    struct, name = node["children"]
+    return struct, (literal(name) or "").lower()
+
+
+def conjuncts(node: Node | None) -> list[Node]:
+    if node is None:
+        return []
+    if node.get("type") != "CONJUNCTION_AND":
+        return [node]
+    return [term for child in node["children"] for term in conjuncts(child)]
+
+
+def disjuncts(node: Node) -> list[Node]:
+    return list(node["children"]) if node.get("type") == "CONJUNCTION_OR" else [node]
+
+
+def case_branches(node: Node) -> list[tuple[Node | None, Node]]:
+    """Give the WHEN and THEN of each branch; ELSE comes last and has no WHEN."""
+    if node.get("class") != "CASE":
+        return []
+    branches = [(check["when_expr"], check["then_expr"]) for check in node["case_checks"]]
+    return [*branches, (None, node["else_expr"])]
+
+
+def lambda_variables(node: Node) -> set[str]:
+    """Name a lambda's variables. The older `x -> y` is also JSON's arrow, and does not count."""
+    if node.get("class") != "LAMBDA" or node["syntax_type"] != "LAMBDA_KEYWORD":
+        return set()
+    return {name for part in walk(node["lhs"]) if (name := bare_name(part))}
+
+
+def children(node: Node) -> list[Node]:
+    """Give the nearest expressions and queries beneath a node."""
+
+    def is_child(other: Node) -> bool:
+        return other is not node and (is_expression(other) or is_query(other))
+
+    return list(filter(is_child, walk(node, lambda other: not is_child(other))))
+
+
+def star_table(node: Node) -> str | None:
+    """Give '' for `*`, 'd' for `d.*`, and None for anything else."""
+    is_star = node.get("class") == "STAR" and node["expr"] is None
+    return node["relation_name"].lower() if is_star else None
+
+
+def columns_pattern(node: Node) -> Node | None:
+    """Give the pattern of `COLUMNS('pattern')`."""
+    pattern: Node | None = node["expr"] if node.get("class") == "STAR" else None
+    return pattern if pattern and literal(pattern) is not None else None
+
+
+def excluded(star: Node) -> set[str]:
+    names = [*star["exclude_list"], *(entry["column"] for entry in star["qualified_exclude_list"])]
+    return {name.lower() for name in names}
+
+
+def exclude_from_star(star: Node, table: str, columns: Sequence[str], instead_of: set[str]) -> None:
+    kept = [
+        entry
+        for entry in star["qualified_exclude_list"]
+        if entry["table"] != table or entry["column"] not in instead_of
+    ]
+    added = [{"catalog": "", "schema": "", "table": table, "column": name} for name in columns]
+    star["qualified_exclude_list"] = kept + added
+
+
+# Tables
+
+
+class Join(NamedTuple):
+    left: Node
+    right: Node
+    kind: str
+    """INNER, LEFT, RIGHT, FULL, SEMI, ANTI, or POSITIONAL, ASOF and the like."""
+    condition: Node | None
+    using: list[str]
+    natural: bool
+
+
+def join(node: Node) -> Join | None:
+    if node.get("type") != "JOIN":
+        return None
+    plain = node["ref_type"] in ("REGULAR", "CROSS", "NATURAL")
+    return Join(
+        node["left"],
+        node["right"],
+        node["join_type" if plain else "ref_type"],
+        node["condition"],
+        [name.lower() for name in node["using_columns"]],
+        node["ref_type"] == "NATURAL",
+    )
+
+
+def joins(table: Node) -> list[Join]:
+    found = join(table)
+    return [*joins(found.left), *joins(found.right), found] if found else []
+
+
+def leaves(table: Node) -> list[Node]:
+    found = join(table)
+    return [*leaves(found.left), *leaves(found.right)] if found else [table]
+
+
+def table_name(node: Node) -> str | None:
+    return node["table_name"].lower() if node.get("type") == "BASE_TABLE" else None
+
+
+def visible_name(table: Node) -> str:
+    return alias(table).lower() or table_name(table) or ""
+
+
+def table_call(table: Node) -> Node | None:
+    return table["function"] if table.get("type") == "TABLE_FUNCTION" else None
+
+
+def subquery(table: Node) -> Node | None:
+    is_table = table.get("type") == "SUBQUERY" and not is_expression(table)
+    return table["subquery"]["node"] if is_table else None
+
+
+def renames_columns(table: Node) -> bool:
+    return bool(table.get("column_name_alias"))
+
+
+def is_sampled(node: Node) -> bool:
+    return node.get("sample") is not None
+
+
+# Queries
+
+
+def is_query(node: Node) -> bool:
+    return node.get("type") in _QUERIES
+
+
+def is_select(node: Node) -> bool:
+    return node.get("type") == "SELECT_NODE"
+
+
+class Cte(NamedTuple):
+    name: str
+    query: Node
+    entry: Node
+
+
+def ctes(query: Node) -> list[Cte]:
+    return [Cte(e["key"].lower(), e["value"]["query_node"], e) for e in query["cte_map"]["map"]]
+
+
+def with_ctes(query: Node, definitions: Sequence[Cte]) -> Node:
+    return {**query, "cte_map": {"map": [cte.entry for cte in definitions]}}
+
+
+def body(query: Node) -> Node:
+    """Give a query without its WITH clause."""
+    return with_ctes(query, [])
+
+
+def branches(query: Node) -> list[Node]:
+    """Give the two sides of a recursive CTE, or the operands of a set operation."""
+    return [query["left"], query["right"]] if is_recursive(query) else query.get("children", [])
+
+
+def is_recursive(query: Node) -> bool:
+    return query.get("type") == "RECURSIVE_CTE_NODE"
+
+
+def items(select: Node) -> list[Node]:
+    listed: list[Node] = select["select_list"]
+    return listed
+
+
+def with_items(select: Node, listed: list[Node]) -> Node:
+    return {**select, "select_list": listed}
+
+
+def source(select: Node) -> Node:
+    table: Node = select["from_table"]
+    return table
+
+
+def has_source(select: Node) -> bool:
+    return bool(source(select)["type"] != "EMPTY")
+
+
+def where(select: Node) -> Node | None:
+    condition: Node | None = select["where_clause"]
+    return condition
+
+
+def later_clauses(query: Node) -> list[Node]:
+    """Give the expressions of all clauses but WITH, FROM and WHERE."""
+    names = ("select_list", "group_expressions", "having", "qualify", "modifiers")
+    return children({name: query.get(name) for name in names})
+
+
+def is_grouped(select: Node) -> bool:
+    by_all = select["aggregate_handling"] != "STANDARD_HANDLING"
+    return bool(by_all or select["group_sets"] or select["having"])
+
+
+class Modifiers(NamedTuple):
+    distinct: bool = False
+    distinct_on: bool = False
+    ordered: bool = False
+    limit: Node | None = None
+    offset: Node | None = None
+    percentage: bool = False
+
+
+def modifiers(query: Node) -> Modifiers:
+    found = Modifiers()
+    for modifier in query["modifiers"]:
+        if modifier["type"] == "DISTINCT_MODIFIER":
+            on = bool(modifier["distinct_on_targets"])
+            found = found._replace(distinct=not on, distinct_on=on)
+        elif modifier["type"] == "ORDER_MODIFIER":
+            found = found._replace(ordered=True)
+        else:
+            found = found._replace(
+                limit=modifier["limit"],
+                offset=modifier["offset"],
+                percentage=modifier.get("limit_type") != "ROW_COUNT",
+            )
+    return found
+
+
+def without_modifiers(query: Node) -> Node:
+    return {**query, "modifiers": []}
+
+
+def grouping(select: Node) -> list[Node]:
+    return [*select["group_expressions"], *filter(None, [select["having"]])]
