@@ -13,7 +13,7 @@ from webquery.documents.csv_tree import csv_lines
 from webquery.documents.json_tree import json_text, json_value
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
-from webquery.documents.trees import findings, strip_round_trip, to_xml
+from webquery.documents.trees import findings, page_as_xml, strip_round_trip, to_xml
 from webquery.errors import LimitError, SourceError
 
 
@@ -24,7 +24,8 @@ def page(source, format, **options):
 
 def through_xml(source, format, **options):
     """The root after a trip through XML text, which a second parser must accept too."""
-    xml = to_xml(page(source, format, **options).tree)
+    xml = page_as_xml(page(source, format, **options))
+    assert xml == to_xml(page(source, format, **options).tree)
     ElementTree.fromstring(xml)
     return page(xml, "xml").tree.root
 

@@ -154,7 +154,8 @@ def test_xml_schema_occurrences_defaults_substitutes_and_derived_types():
             "r",
             leaf("tag", 'minOccurs="3" maxOccurs="9"'),
             leaf("unit", 'default="kg"'),
-            '<xs:element ref="note"/><xs:element name="thing" type="Thing"/><xs:any minOccurs="0"/>',
+            '<xs:element ref="note"/><xs:element name="thing" type="Thing"/>',
+            '<xs:any minOccurs="0"/>',
         )
     )
     counts = counted(
@@ -227,6 +228,10 @@ def test_record_fields_of_json():
     assert read_schema(CARS_JSON_SCHEMA).record_fields(car) == {"model": True, "price": True}
     rows = read_schema(json.dumps({"items": record("a", a={}, b={})}))
     assert rows.record_fields(None) == {"a": True, "b": False}
+    wrapped = record(total={}, cars={"items": record("model")})
+    assert read_schema(json.dumps(wrapped)).record_fields(None) == {"model": True}
+    dealer = record("name", cars={"items": record("model")})
+    assert read_schema(json.dumps(dealer)).record_fields(None) == {"cars": False, "name": True}
 
 
 def test_nothing_outside_a_schema_is_read(site, tmp_path):

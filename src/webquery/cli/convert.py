@@ -78,13 +78,15 @@ def _write_tree(page: "Page", output: Output, ledger: "Ledger", no_round_trip: b
     from webquery.documents.csv_tree import csv_lines
     from webquery.documents.json_tree import json_lines, json_text
 
-    root = page.tree.root
-    assert root is not None
     for finding in trees.findings(page):
         ledger.add(finding)
+    if output.format == "xml" and not no_round_trip:
+        output.write(trees.page_as_xml(page))
+        return
+    root = page.tree.root
+    assert root is not None
     if no_round_trip:
         trees.strip_round_trip(page.tree)
-    if output.format == "xml":
         output.write(trees.to_xml(page.tree))
     elif output.format == "json":
         output.write(json_text(root))

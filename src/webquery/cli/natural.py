@@ -11,8 +11,10 @@ def natural_fields(page: Page, ledger: Ledger) -> list[Field]:
     """The columns, as the source spells their values. What the reader found goes in the ledger."""
     rows = natural_rows(page)
     fields = rows.fields
-    for finding in (*rows.gaps, *rows.notes):
-        ledger.add(finding)
+    for gap in rows.gaps:
+        ledger.add(gap)
+    for note in rows.notes:
+        ledger.add(note)
     return fields
 
 

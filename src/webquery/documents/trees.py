@@ -1,5 +1,6 @@
 """One tree for every format, and any part of it as XML text."""
 
+import re
 from typing import TYPE_CHECKING
 
 import turbohtml
@@ -14,6 +15,7 @@ from webquery.report.facts import Gap
 if TYPE_CHECKING:
     from webquery.documents.page import Page
 
+_EMPTY = re.compile(r"<([^/>][^>]*+)(?<!/)></[^>]+>")
 _AS_XML = turbohtml.Html(xml=True)
 
 
@@ -21,8 +23,18 @@ def build_tree(page: "Page") -> Document:
     """The tree of an XML, JSON, JSON Lines or CSV page; an error if it has none."""
     if page.format == "xml":
         return parse_xml(page)
-    as_xml = csv_tree.csv_as_xml if page.format == "csv" else json_tree.json_as_xml
-    return turbohtml.parse_xml(as_xml(page))
+    return turbohtml.parse_xml(_mapped(page))
+
+
+def page_as_xml(page: "Page") -> str:
+    """`to_xml(page.tree)`. JSON and CSV are spared the tree, which is 25 times their size."""
+    if page.format in ("json", "jsonl", "csv"):
+        return _EMPTY.sub(r"<\1/>", _mapped(page))
+    return to_xml(page.tree)
+
+
+def _mapped(page: "Page") -> str:
+    return csv_tree.csv_as_xml(page) if page.format == "csv" else json_tree.json_as_xml(page)
 
 
 def findings(page: "Page") -> list[Gap | str]:

@@ -25,6 +25,7 @@ _PAGES = re.compile(r"(?:total|num|nb)?pages|pagecount|lastpage")
 _TOTAL = re.compile(r"total(?:count|results|items|records|entries|elements|rows)|numfound")
 _OFFSET = re.compile(r"offset|skip|start(?:at)?")
 _ADDRESS = re.compile(r"https?://|\.{0,2}/(?![^?]*=$)|[^\s?]*\?|[\w./-]+\.(?:json|xml)$")
+_ADDRESS_KEYS = ("href", "url", "uri", "link", "@id", "$ref")
 _LINK_LISTS = ("links", "link")
 _ENVELOPE_DEPTH = 4
 # What differs between two answers that hold the same records.
@@ -40,7 +41,7 @@ def data_onward(page: Page) -> Onward:
     flags = [flag in (True, "true") for flag in flags if flag in (True, False, "true", "false")]
     nexts = [(key, value) for key, value in envelope if _NEXT.fullmatch(key)]
     addresses = [value for _, value in nexts if isinstance(value, str) and _ADDRESS.match(value)]
-    if flags and not any(flags):
+    if flags and not any(flags) and not (addresses and _size(envelope)):
         return Onward()
     for address in addresses:
         if (url := followable(address, page)) and not leads_back(page.url, url):
@@ -117,6 +118,10 @@ def _simple(key: str) -> str:
 
 
 def _json_envelope(value: Any, depth: int) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, list) and depth == _ENVELOPE_DEPTH:
+        # The World Bank's form: the paging, then the records.
+        is_pair = len(value) == 2 and isinstance(value[0], dict) and isinstance(value[1], list)
+        value = {**value[0], "records": value[1]} if is_pair else None
     if not isinstance(value, dict) or not depth:
         return
     members = [(_simple(key), member) for key, member in value.items()]
@@ -124,22 +129,24 @@ def _json_envelope(value: Any, depth: int) -> Iterator[tuple[str, Any]]:
         if key in _LINK_LISTS and isinstance(member, list):
             for link in member:
                 if isinstance(link, dict) and link.get("rel", link.get("relation")) == "next":
-                    yield "next", _address_in(link)
+                    yield "next", _next_in("href", link)
         else:
-            yield key, _address_in(member) if _NEXT.fullmatch(key) else member
+            yield key, _next_in(key, member) if _NEXT.fullmatch(key) else member
     for _, member in members:
         yield from _json_envelope(member, depth - 1)
 
 
-def _address_in(link: Any) -> Any:
+def _next_in(key: str, link: Any) -> Any:
+    """The address in a member that names the next page, or else its value, which is a cursor."""
     if isinstance(link, list) and len(link) == 1:
         link = link[0]
-    if not isinstance(link, dict):
-        return link
-    found = (link[key] for key in ("href", "url", "uri", "link", "@id", "$ref") if key in link)
-    address = next(found, link)
-    # HAL may end an address with a template of optional parameters.
-    return re.sub(r"\{[?&][^{}]*\}$", "", address) if isinstance(address, str) else address
+    if isinstance(link, dict):
+        held = next((name for name in _ADDRESS_KEYS if name in link), None)
+        return link if held is None else _next_in("href", link[held])
+    if isinstance(link, str) and key.endswith(_ADDRESS_KEYS):
+        # HAL may end an address with a template of optional parameters.
+        return _as_address(re.sub(r"\{[?&][^{}]*\}$", "", link))
+    return link
 
 
 def _xml_envelope(element: Element, depth: int) -> Iterator[tuple[str, Any]]:
@@ -159,7 +166,11 @@ def _xml_envelope(element: Element, depth: int) -> Iterator[tuple[str, Any]]:
 
 def _as_address(reference: str) -> str:
     """A reference that is known to be an address, in a form that cannot be taken for a cursor."""
-    return reference if not reference or _ADDRESS.match(reference) else f"./{reference}"
+    return (
+        reference
+        if not reference or reference[0] == "/" or _ADDRESS.match(reference)
+        else f"./{reference}"
+    )
 
 
 def json_records(page: Page) -> tuple[Any, bool]:

@@ -10,12 +10,13 @@ from webquery.documents.page import Page
 from webquery.navigation import pager_markup as markup
 from webquery.navigation.next_words import Wording, wording
 from webquery.navigation.numbered_pagers import numbered_pager
-from webquery.navigation.page_numbers import leads_back, place_of
+from webquery.navigation.page_numbers import advances, leads_back, place_of
 from webquery.urls import same_server
 
 _CONTROLS = "a, area, button, input[type=submit], input[type=button], [hx-get], span.disabled"
 _NAMED_NEXT = re.compile(r"\bnext(?:page|link|btn|postslink)?\b(?! js)|\bpagenext\b|\bolder\b")
 _NAMED_ELSEWHERE = re.compile(r"\b(?:last|first|prev|previous|end)\b(?! child)")
+_BARE_P = re.compile(r"[-_/?&]p[-_=]?\d")
 _ICON = re.compile(r"\b(?:chevron|angle|arrow|caret)s? (?:double )?right\b")
 _PAGING = re.compile(
     r"\W*(?:load more\b.{0,20}|(?:show )?more results|next page)\W*", re.IGNORECASE
@@ -45,13 +46,13 @@ def html_onward(page: Page) -> Onward:
     related = [
         url
         for link in page.tree.select("link[rel~=next i], a[rel~=next i], area[rel~=next i]")
-        if not markup.is_off(link) and not markup.in_widget(link)
+        if not markup.is_off(link) and not markup.in_widget(link, page)
         if (url := markup.target(link, page)) and not leads_back(page.url, url)
     ]
-    if advancing := [url for url in related if _advances(page.url, url)]:
+    if advancing := [url for url in related if advances(page.url, url)]:
         return Onward(advancing[0])
     pager = numbered_pager(page)
-    if pager and pager.next_url and (not related or _advances(page.url, pager.next_url)):
+    if pager and pager.next_url and (not related or advances(page.url, pager.next_url)):
         # A number is surer than a word or arrow, which may jump to the next ten or to the end.
         return Onward(pager.next_url)
     if related:
@@ -89,7 +90,11 @@ def html_onward(page: Page) -> Onward:
 def _onward_controls(page: Page) -> Iterator[tuple[Element, Wording]]:
     for control in page.tree.select(_CONTROLS):
         said = _said(control)
-        if said is not None and said is not Wording.ELSEWHERE and not markup.in_widget(control):
+        if (
+            said is not None
+            and said is not Wording.ELSEWHERE
+            and not markup.in_widget(control, page)
+        ):
             yield control, said
 
 
@@ -126,25 +131,19 @@ def _candidate(control: Element, said: Wording, page: Page) -> _Candidate | None
     if not url or markup.is_off(control) or leads_back(page.url, url):
         return None
     here, there = place_of(page.url), place_of(url)
-    advances, in_pager = _advances(page.url, url), markup.in_pager(control)
+    is_later, in_pager = advances(page.url, url), markup.in_pager(control)
     own_path = here.path == there.path
     if not same_server(page.url, url) and not in_pager:
         return None
-    if own_path and not advances and (there.number or 0) < (here.number or 0) and there.number:
+    if own_path and not is_later and (there.number or 0) < (here.number or 0) and there.number:
         return None
-    if said is Wording.MORE and not (advances or (own_path and _has_cursor(url))):
+    if said is Wording.MORE and not (is_later or (own_path and _has_cursor(url))):
         return None
     if said in (Wording.ARROW, Wording.DOUBLE_ARROW) and not (
         in_pager or own_path or there.number is not None or _counts_up(page.url, url)
     ):
         return None
-    return _Candidate(advances, in_pager, own_path, said, url)
-
-
-def _advances(url: str, target: str) -> bool:
-    """Whether `target` names a later page of the same listing."""
-    here, there = place_of(url), place_of(target)
-    return here.same_listing(there) and (there.number or 0) > (here.number or 0)
+    return _Candidate(is_later, in_pager, own_path, said, url)
 
 
 def _counts_up(url: str, target: str) -> bool:
@@ -166,10 +165,10 @@ def _by_address(page: Page) -> tuple[str | None, bool]:
         if not url or not (there := place_of(url)).same_listing(here):
             continue
         has_earlier |= (there.number or 0) < (here.number or 0)
-        # WordPress numbers its posts with `p`.
-        counts_pages = not there.counts_rows and there.parameter != "p"
+        # A bare `p` numbers posts and products as often as pages.
+        counts_pages = not there.counts_rows and not _BARE_P.search(url)
         is_next = there.number == (1 if here.number is None else here.number) + 1
-        if counts_pages and is_next and not markup.is_off(link) and not markup.in_widget(link):
+        if counts_pages and is_next and not markup.is_off(link):
             neighbour = neighbour or url
     return neighbour, has_earlier
 

@@ -41,7 +41,7 @@ def numbered_pager(page: Page) -> Pager | None:
     for run in _runs(page):
         places = [place_of(entry.url) for entry in run if entry.url]
         own = any(place.number is not None and place.path == here.path for place in places)
-        if markup.in_widget(run[0].holder):
+        if not own and markup.in_widget(run[0].holder, page):
             continue
         if not (own or markup.in_pager(run[-1].holder) or _counts_pages(run, page)):
             continue
@@ -100,7 +100,7 @@ def _counts_pages(run: list[_Entry], page: Page) -> bool:
     """
     plain = [e for e in run if e.url is None or page_key(e.url) == page_key(page.url)]
     shapes = {re.sub(r"\d+", "", entry.url) for entry in run[1:] if entry.url}
-    if len(run) < 2 or len(plain) != 1 or len(shapes) > 1:
+    if len(run) < 2 or len(plain) != 1 or len(shapes) > 1 or markup.in_filter(run[0].holder):
         return False
     return run[0].number == 1 or re.sub(r"\d+", "", page.url) in shapes
 

@@ -17,7 +17,7 @@ _OFFSET_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _PAGE_IN_PATH = re.compile(
-    rf"(?:[-_/](?:{_PAGE_WORD})[-_/:=]?|/index[-_]?)([0-9]{{1,9}})(?=/?$|(?:/index)?\.[a-z]+$)",
+    rf"(?:[-_/](?!p/)(?:{_PAGE_WORD})[-_/:=]?|/index[-_]?)([0-9]{{1,9}})(?=/?$|(?:/index)?\.[a-z]+$)",
     re.IGNORECASE,
 )
 _PATH_ENDING = re.compile(r"(?:/index)?(?:\.html?|\.php)?/?$")
@@ -94,6 +94,12 @@ def leads_back(url: str, target: str) -> bool:
         # A parameter that is new may be a cursor, which takes over from the numbers.
         return set(there.query) <= set(here.query)
     return there.may_be_first and there.number < here.number and here.parameter == there.parameter
+
+
+def advances(url: str, target: str) -> bool:
+    """Whether `target` names a later page of the same listing."""
+    here, there = place_of(url), place_of(target)
+    return here.same_listing(there) and (there.number or 0) > (here.number or 0)
 
 
 def with_number(url: str, number: int) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 from turbohtml import Element
 
 from webquery.documents.page import Page
+from webquery.navigation.page_numbers import advances
 from webquery.urls import without_fragment
 
 ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next-url", "hx-get")
@@ -15,6 +16,7 @@ _WIDGET = re.compile(
     r"carousel|slider|slideshow|swiper|slick|splide|glide|\bowl\b|lightbox|calendar|datepicker"
     r"|breadcrumb|wizard"
 )
+_FILTER = re.compile(r"filter|facet|rating|\bstars\b|\bsizes?\b")
 _OFF = re.compile(r"disabled|inactive|unavailable")
 _CURRENT = re.compile(r"\b(?:current|active|selected|this page|cur)\b")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[-_\s]+")
@@ -38,14 +40,21 @@ def in_pager(element: Element) -> bool:
     return any(_PAGER.search(names(outer)) for outer in _around(element, 4))
 
 
-def in_widget(element: Element) -> bool:
+def in_widget(element: Element, page: Page) -> bool:
     """Whether it moves a carousel, a calendar or the like, and not the page's listing."""
-    return any(_WIDGET.search(names(outer)) for outer in _around(element, 3))
+    if not any(_WIDGET.search(names(outer)) for outer in _around(element, 3)):
+        return False
+    return not advances(page.url, target(element, page) or page.url)
+
+
+def in_filter(element: Element) -> bool:
+    return any(_FILTER.search(names(outer)) for outer in _around(element, 4))
 
 
 def is_off(element: Element) -> bool:
     return any(
         outer.attr("disabled") is not None
+        or outer.attr("hidden") is not None
         or outer.attr("aria-disabled") == "true"
         or _OFF.search(names(outer))
         for outer in _around(element, 1)

@@ -15,6 +15,9 @@ from webquery.schemas.tally import Tally
 
 _ITEM = "_"
 """The name of an item in an array that has no key, as in the mapped XML."""
+_PAGING = re.compile(
+    r"^_?(?:total|count$|next|prev|pag[ei]|links|meta|offset|limit|has_?more)", re.I
+)
 
 
 class JsonSchema:
@@ -28,14 +31,14 @@ class JsonSchema:
                 f"a JSON Schema does not describe a document whose root is <{root.tag}>",
                 remedy="give a DTD or an XML Schema",
             )
-        self.count_value(json_value(root), "r" if is_csv_root(root) else _ITEM, tally)
-
-    def count_value(self, value: Any, item_name: str, tally: Tally) -> None:
-        """A schema of one object, given an array, is taken to describe each item."""
+        value, item_name = json_value(root), "r" if is_csv_root(root) else _ITEM
         rules = self._rules.applying([self._rules.root], value)
         if isinstance(value, list):
+            # A schema of one object, given an array, is taken to describe each item.
             is_list = "array" in _types(rules)
-            self._count_items(item_name, value, rules if is_list else [{"items": rules[0]}], tally)
+            self._count_items(
+                item_name, value, rules if is_list else [{"items": self._rules.root}], tally
+            )
         elif _types(rules) == {"array"}:
             raise UsageError(
                 "the JSON Schema describes an array, and the document is none",
@@ -51,17 +54,20 @@ class JsonSchema:
             for step in steps[1:]:
                 if step.parent != root or root.attr("object"):
                     rules = self._item_rules(_member_rules(rules, member_key(step)) or rules)
-        else:
-            lists = [
-                items
-                for key in _declared(rules)
-                if "array" in _types(self._rules.applying(_member_rules(rules, key), []))
-                if "object" in _types(items := self._item_rules(_member_rules(rules, key)))
-            ]
-            is_envelope = "array" not in _types(self._rules.applying([self._rules.root], []))
-            rules = lists[0] if is_envelope and len(lists) == 1 and element is None else rules
+        elif "array" not in _types(self._rules.applying([self._rules.root], ABSENT)):
+            rules = self._inside_envelope(rules)
         required = _required(rules, {})
         return {key: key in required for key in _declared(rules)}
+
+    def _inside_envelope(self, rules: list[Rule]) -> list[Rule]:
+        """The rules of the records, where these describe an object that only wraps their list."""
+        keys = [key for key in _declared(rules) if not _PAGING.search(key)]
+        if len(keys) == 1:
+            declared = _member_rules(rules, keys[0])
+            is_array = "array" in _types(self._rules.applying(declared, ABSENT))
+            if is_array and "object" in _types(items := self._item_rules(declared)):
+                return items
+        return rules
 
     def _item_rules(self, declared: list[Any]) -> list[Rule]:
         """The rules of a value, or of its items where it is an array."""
@@ -108,7 +114,7 @@ class JsonSchema:
 
     def _all_of(self, name: str, declared: list[Any]) -> Counter[tuple[str, bool]]:
         """An absent member, with all that it would have had to hold; an array as one item."""
-        memo = (name, tuple(map(id, declared)))
+        memo = (name, tuple(id(rule) for rule in declared if rule))
         if memo not in self._absent:
             rules = self._item_rules(declared)
             is_leaf = _types(rules) - {"null"} != {"object"}
@@ -133,7 +139,8 @@ def _required(rules: list[Rule], members: dict[str, Any]) -> dict[str, None]:
     keys: list[str] = []
     for rule in rules:
         keys += rule.get("required", ())
-        for trigger, more in rule.get("dependentRequired", rule.get("dependencies", {})).items():
+        dependent = rule.get("dependentRequired") or rule.get("dependencies") or {}
+        for trigger, more in dependent.items():
             if trigger in members and isinstance(more, list):
                 keys += more
     return dict.fromkeys(keys)
