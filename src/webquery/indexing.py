@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from hashlib import blake2b
 from pathlib import Path
@@ -50,18 +50,11 @@ class Update(NamedTuple):
     """Documents of earlier runs that this one may only have failed to reach."""
 
 
-Watcher = Callable[[Ledger], None]
-"""Is given the run's ledger, to show progress by."""
-
-
 def index_site(
-    source: str, settings: Settings, name: str | None = None, watch: Watcher | None = None
+    source: str, settings: Settings, ledger: Ledger, name: str | None = None
 ) -> tuple[Update, Report]:
     """Index what local links reach from an address, or a folder's documents, or one file."""
     url = urls.start_url(source, allow_files=True)
-    ledger = Ledger()
-    if watch:
-        watch(ledger)
     with open_index(index_path(settings), write=True) as index:
         run = _Run(index, name or site_name(url))
         with closing(Web(settings, ledger)) as web:
@@ -70,23 +63,11 @@ def index_site(
         return run.finish(ledger.report())
 
 
-def index_query(
-    query: str,
-    params: Mapping[str, object],
-    settings: Settings,
-    name: str | None = None,
-    watch: Watcher | None = None,
-) -> tuple[Update, Report]:
+def index_answer(result: "Result", settings: Settings, name: str) -> tuple[Update, Report]:
     """Index the documents in the `url` column of a query's answer, as the query got them."""
-    from webquery.connection import Connection
-
-    with open_index(index_path(settings), write=True) as index, Connection(settings) as connection:
-        result = connection.sql(query, params)
-        if watch:
-            watch(result._ledger)
-        run = _Run(index, name or _query_name(query, params))
-        web = result._execution._web
-        run.store(web, _documents_in(result, web))
+    with open_index(index_path(settings), write=True) as index:
+        run = _Run(index, name)
+        run.store(result._web, _documents_in(result))
         return run.finish(result._ledger.report())
 
 
@@ -112,7 +93,7 @@ def site_name(url: str) -> str:
     return Secrets().mask(urls.without_fragment(url)).replace("://***@", "://", 1)
 
 
-def _query_name(query: str, params: Mapping[str, object]) -> str:
+def query_name(query: str, params: Mapping[str, object]) -> str:
     """Name a query without its text, which may hold a password."""
     public = {name: value for name, value in params.items() if not names_a_secret(name)}
     spelled = repr((query.split(), sorted(public.items())))
@@ -134,7 +115,7 @@ def _documents_at(url: str, web: Web) -> Iterator[Document | None]:
         yield found and found.document
 
 
-def _documents_in(result: "Result", web: Web) -> Iterator[Document | None]:
+def _documents_in(result: "Result") -> Iterator[Document | None]:
     names = [name.lower() for name in result.columns]
     if "url" not in names and len(names) > 1:
         raise UsageError(
@@ -142,7 +123,7 @@ def _documents_in(result: "Result", web: Web) -> Iterator[Document | None]:
             remedy="give it a column named url, as in SELECT d.url FROM Document d SUCH THAT ...",
         )
     column = names.index("url") if "url" in names else 0
-    looked_at = 0
+    web, looked_at = result._web, 0
     fetched: dict[str, Document] = {}
     for rows in result._batches():
         fetched.update((document.url, document) for document in web.documents[looked_at:])

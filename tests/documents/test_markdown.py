@@ -50,6 +50,7 @@ def page(html):
             "<table><td class=linenos><pre>1</pre><td><pre class=lang-sh>a</pre></table>",
             "```sh\na\n```",
         ),
+        ("<h2>8.1.&nbsp;Types</h2>", "## 8.1. Types"),
         ("<p>&lt;script&gt;", "\\<script>"),
     ],
 )

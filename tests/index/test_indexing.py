@@ -24,7 +24,7 @@ def found(words):
 
 
 def counts(source, **settings):
-    return index_site(str(source), Settings(retries=0, **settings))[0][1:]
+    return index_site(str(source), Settings(retries=0, **settings), Ledger())[0][1:]
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_a_folder_is_indexed_whole_with_its_document_types(tmp_path):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    _, report = index_site(str(tmp_path), Settings())
+    _, report = index_site(str(tmp_path), Settings(), Ledger())
     assert found("oak") == ["cars.xml", "not%20linked.html", "notes.md"]
     assert [gap.url for gap in report.gaps] == [(tmp_path / "damaged.xml").as_uri()]
     assert conforming(str(tmp_path / "cars.dtd"), Settings()) == [

@@ -7,10 +7,16 @@ from support.site import Reply
 import webquery
 from webquery.cli.main import run
 from webquery.errors import UsageError
-from webquery.indexing import index_query, index_site
+from webquery.indexing import index_answer, index_site, query_name
+from webquery.report.ledger import Ledger
 from webquery.settings import Settings
 
 MENTIONS = "SELECT filename(d.url) FROM Document d SUCH THAT d MENTIONS $words"
+
+
+def index_query(query, params, settings):
+    with webquery.connect() as web:
+        return index_answer(web.sql(query, params), settings, query_name(query, params))
 
 
 @pytest.fixture
@@ -31,7 +37,7 @@ def firm(site):
 
 
 def test_the_papers_query_2(firm, web):
-    index_site(firm.url("/index"), Settings())
+    index_site(firm.url("/index"), Settings(), Ledger())
     result = web.sql(
         """SELECT d1.url, d2.url
         FROM Document d1 SUCH THAT d1 MENTIONS "something interesting",
@@ -44,7 +50,7 @@ def test_the_papers_query_2(firm, web):
 
 
 def test_the_papers_query_5(firm, web):
-    index_site(firm.url("/index"), Settings())
+    index_site(firm.url("/index"), Settings(), Ledger())
     result = web.sql(
         """SELECT d1.url, d1.title, d2.url, d2.title
         FROM Document d1 SUCH THAT d1 MENTIONS "employment job opportunities",
@@ -55,7 +61,7 @@ def test_the_papers_query_5(firm, web):
 
 
 def test_a_hit_that_has_gone_is_a_broken_link(firm, web):
-    index_site(firm.url("/index"), Settings())
+    index_site(firm.url("/index"), Settings(), Ledger())
     firm.serve("/far", status=404)
     result = web.sql(MENTIONS, {"words": "engineers"})
     assert list(result) == [("post",)]
@@ -81,7 +87,7 @@ def test_records_of_the_documents_of_one_type(tmp_path, web):
     for name, dtd in (("north", "cars"), ("south", "cars"), ("books", "books")):
         xml = f'<!DOCTYPE d SYSTEM "{dtd}.dtd"><d><car><model>{name}</model></car></d>'
         (tmp_path / f"{name}.xml").write_text(xml)
-    index_site(str(tmp_path), Settings())
+    index_site(str(tmp_path), Settings(), Ledger())
     result = web.sql(
         """SELECT r.model FROM Document d SUCH THAT d CONFORMS TO 'cars.dtd',
         Record r SUCH THAT base = d MATCHES 'car' COLUMNS (model)"""
@@ -141,7 +147,7 @@ def test_searching_real_manuals(require, web):
         serving(DEBIAN_SITES["git"], require) as git,
     ):
         for origin in (postgresql, git):
-            assert index_site(f"{origin}/index.html", Settings())[1].complete
+            assert index_site(f"{origin}/index.html", Settings(), Ledger())[1].complete
         ranked = list(web.sql(f"{MENTIONS} ORDER BY d.score DESC", {"words": "routine vacuuming"}))
         assert ("routine-vacuuming.html",) in ranked[:3]
         result = web.sql(

@@ -11,6 +11,7 @@ from webquery.cli.progress import Progress
 from webquery.cli.summary import Reporting, report_options
 from webquery.cli.terminal import counted, tell
 from webquery.errors import UsageError
+from webquery.report.ledger import Ledger
 from webquery.settings import Settings
 
 
@@ -44,6 +45,7 @@ def command(
     webquery sql "SELECT d.url, d.score FROM Document d SUCH THAT d MENTIONS 'first steps'"
     """
     from webquery import indexing
+    from webquery.connection import Connection
     from webquery.index.store import Site, index_path, open_index
 
     if [source, query, remove, lists or None].count(None) != 3:
@@ -63,12 +65,16 @@ def command(
         if not reporting.quiet:
             tell(f"Removed {counted(documents, 'document')}.")
         return None
-    with Progress(wanted=not reporting.quiet) as progress:
-        if query is not None:
-            parameters = read_parameters(param, param_json)
-            update, report = indexing.index_query(query, parameters, settings, name, progress.watch)
+    with Progress(wanted=not reporting.quiet) as progress, Connection(settings) as web:
+        if query is None:
+            progress.watch(ledger := Ledger())
+            update, report = indexing.index_site(source or "", settings, ledger, name)
         else:
-            update, report = indexing.index_site(source or "", settings, name, progress.watch)
+            parameters = read_parameters(param, param_json)
+            result = web.sql(query, parameters)
+            progress.watch(result._ledger)
+            name = name or indexing.query_name(query, parameters)
+            update, report = indexing.index_answer(result, settings, name)
     output.write_rows(update._fields, [update])
     if update.kept:
         kept = f"kept {counted(update.kept, 'document')} that this run may have failed to reach"

@@ -30,6 +30,10 @@ def prepared_content(page: Page) -> Element:
     """Give the main content, reshaped where Markdown cannot say what HTML does."""
     content = main_content(page)
     _flatten_layout_tables(content)
+    if "\xa0" in content.text:  # The renderer would spell it &#160;.
+        for node in content.descendants:
+            if isinstance(node, Text) and "\xa0" in node.data:
+                node.data = node.data.replace("\xa0", " ")
     for block in content.select("pre"):
         _name_language(block)
     for link in content.select("a[href]"):

@@ -6,7 +6,7 @@ _INDEX = ("--index", "$TMP/library.index")
 _SEARCH = """SELECT d.title, s.heading, s.url
 FROM Document d SUCH THAT d MENTIONS 'whales',
      Section s SUCH THAT base = d
-LIMIT 3"""
+WHERE s.level > 0"""
 
 STOPS = [
     Stop(
