@@ -1,9 +1,11 @@
 """The cache and archives, as a query meets them."""
 
+import shutil
+
 import pytest
+from support.site import Reply
 
 import webquery
-from support.site import Reply
 
 pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
 
@@ -69,3 +71,14 @@ def test_logins_stay_apart_in_cache_and_archive(site, tmp_path):
     site.close()
     assert answer(LOGINS, params, replay=archive)[0] == expected
     assert b"open-sesame" not in archive.read_bytes()
+
+
+def test_a_browser_page_is_replayed(site, tmp_path, require):
+    require(shutil.which("chromium"), "Chromium is not installed")
+    site.serve("/title.txt", body="Made by script", type="text/plain")
+    script = "fetch('/title.txt').then(r => r.text()).then(t => document.title = t)"
+    params = {"site": site.serve("/", f"<title>Empty</title><script>{script}</script>")}
+    rows, _ = answer(CRAWL, params, browser=True, record=tmp_path / "site.warc")
+    site.close()
+    assert [row.title for row in rows] == ["Made by script"]
+    assert answer(CRAWL, params, browser=True, replay=tmp_path / "site.warc")[0] == rows

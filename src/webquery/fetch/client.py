@@ -164,6 +164,7 @@ class Client:
             for waiting in self._robots.learn(outcome, redirected=bool(job.visited)):
                 self._admit(waiting)
             return
-        if job.visited and isinstance(outcome, Failure) and outcome.kind != "limit":
+        moved = job.visited and job.visited[0] != job.url
+        if moved and isinstance(outcome, Failure) and outcome.kind != "limit":
             outcome.detail += f" (redirected to {job.url})"
         self._outcomes.append(outcome)
