@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from support.form_cases import forms_in, summary
+
 from webquery.errors import UsageError
 from webquery.forms.parsing.predicates import PREDICATES
 from webquery.forms.parsing.relations import RELATIONS
@@ -53,8 +53,8 @@ def test_a_late_preference_rolls_back_what_was_built_on_the_loser(understood):
         "Banned -> box:textbox after:Seen if next(box, after), says(after, second)\n"
         "prefer Banned over Value"
     )
-    assert [c.fields for c in form.conditions] == [["c"]]
-    assert {'textbox "a"', 'textbox "b"'} <= set(form.missing)
+    assert [c.fields for c in form.conditions] == [["b"], ["c"]]
+    assert 'textbox "a"' in form.missing
 
 
 def test_a_grammar_with_too_many_readings_ends_and_says_so(understood):

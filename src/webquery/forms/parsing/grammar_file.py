@@ -35,7 +35,6 @@ _WEIGH = re.compile(r"weigh (\w+) ([-+]?\d{1,6}) if (.+)")
 _PRODUCTION = re.compile(r"(\w+) ?(?:\[ ?([-+]?\d{1,6}) ?\])? ?-> ?(.+?)(?: if (.+))?")
 _COMPONENT = re.compile(r"(?:(\w+):)?(\w+(?:\|\w+)*)(\+)?")
 _TEST = re.compile(r"(not )?(\w+) ?\(([\w, ]*)\)")
-_OUTER_COMMA = re.compile(r",(?![^()]*\))")
 _FORMS = (
     "write 'Head [weight] -> name:Symbol ... if test(name, ...), ...', 'weigh Head +5 if ...',"
     " 'prefer A over B' or 'words name = one, two'"
@@ -148,7 +147,7 @@ def _production(match: re.Match[str], place: str) -> Production:
 def _constraints(text: str, place: str) -> tuple[Constraint, ...]:
     return tuple(
         tuple(_test(written.strip(), place) for written in constraint.split(" or "))
-        for constraint in _OUTER_COMMA.split(text)
+        for constraint in re.split(r",(?![^()]*\))", text)  # Commas outside parentheses.
     )
 
 

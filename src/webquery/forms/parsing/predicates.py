@@ -189,6 +189,10 @@ def _other_parts(scene: Scene, a: Instance, b: Instance) -> bool:
     return one != other and any(one in family and other in family for family in families)
 
 
+def _named_only(scene: Scene, x: Instance, words: WordList) -> bool:
+    return words.is_all_of(tuple(word for word in scene.name_words(x.lead) if word.isalpha()))
+
+
 def _offers(scene: Scene, x: Instance, words: WordList) -> bool:
     options = [words_of(option) for option in scene.options(x)[:40] if option]
     return bool(options) and sum(map(words.occurs_in, options)) >= min(len(options) * 0.6, 5)
@@ -247,6 +251,7 @@ PREDICATES = {
     "says": Predicate(lambda s, x, words: words.occurs_in(words_of(s.wording(x))), 1, True),
     "says_only": Predicate(lambda s, x, words: words.is_all_of(words_of(s.wording(x))), 1, True),
     "named": Predicate(lambda s, x, words: words.occurs_in(s.name_words(x.lead)), 1, True),
+    "named_only": Predicate(_named_only, 1, True),
     "offers": Predicate(_offers, 1, True),
     "offers_only": Predicate(_offers_only, 1, True),
     "offers_some": Predicate(_offers_some, 1, True),

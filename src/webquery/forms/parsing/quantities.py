@@ -17,7 +17,7 @@ BOUNDS: tuple[Bound, ...] = ("low", "high")
 
 _NUMBER = re.compile(r"\d{1,4}")
 _DATE_VALUE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}")
-_EDGE_MARKS = " .,:;()[]-–/€$£"
+_AMOUNT = re.compile(r"\D{0,2}\d[\d.,: ]{0,15}\D{0,3}")
 
 
 def date_part(scene: Scene, item: Instance) -> Role | None:
@@ -102,12 +102,13 @@ def is_quantity(scene: Scene, item: Instance) -> bool:
         return True
     if len(options := field.options[:30]) > 2:
         return sum(any(map(str.isdigit, text)) for text in options[1:]) >= (len(options) - 1) * 0.7
-    nearby = scene.tokens[max(0, item.first.index - 1) : item.last.index + 2]
+    start, end = item.first.index, item.last.index + 1
+    if any(scene.words["unit"].is_all_of(words_of(t.text)) for t in scene.tokens[end : end + 1]):
+        return True
     shown = (field.control.value, field.attribute("placeholder"))
-    clues = [words_of(text) for text in (*shown, *(token.text for token in nearby))]
-    return any(text.strip(_EDGE_MARKS)[:1].isdigit() for text in shown) or any(
-        map(scene.words["quantity"].occurs_in, (*clues, scene.name_words(field)))
-    )
+    texts = [*shown, *(token.text for token in scene.tokens[max(0, start - 1) : end])]
+    clues = [*map(words_of, texts), scene.name_words(field)]
+    return any(map(_AMOUNT.fullmatch, shown)) or any(map(scene.words["quantity"].occurs_in, clues))
 
 
 def says_bound(scene: Scene, item: Instance, bound: Bound) -> bool:

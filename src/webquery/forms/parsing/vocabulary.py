@@ -21,6 +21,7 @@ Words = tuple[str, ...]
 def words_of(text: str) -> Words:
     """Split into words without case or accents. Signs such as `<=` and `€` are words too."""
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text[:_LONGEST_TEXT]))
+    plain = plain.replace("+/-", "±")
     return tuple(_WORD.findall(unicodedata.normalize("NFC", plain).casefold()))
 
 
