@@ -2,16 +2,19 @@
 
 _CRAWL = """
 crawl AS (
-    SELECT d.url AS page, d.title, d.type, d.depth, a.href, a.kind, a.line
+    SELECT d.url AS page, d.title, d.type, d.depth, a.href, a.kind, a.line, a.position
     FROM Document d SUCH THAT $site ->* d LEFT JOIN Anchor a SUCH THAT base = d ON true
 ),
-reached AS (SELECT DISTINCT page AS url, title, type, depth FROM crawl),
-home AS (SELECT protocol(url) AS scheme, server(url) AS host FROM reached WHERE depth = 0),
+reached AS (SELECT page AS url, title, type, depth FROM crawl WHERE coalesce(position, 1) = 1),
+home AS (
+    SELECT protocol(h.url) AS scheme, server(h.url) AS host FROM Document h SUCH THAT $site = h
+),
 -- A link may be redirected to another server, whose page is no part of this site.
 own AS (SELECT reached.* FROM reached, home WHERE server(url) IS NOT DISTINCT FROM host),
 page AS (SELECT * FROM own WHERE type IN ('text/html', 'application/xhtml+xml') OR title <> ''),
+-- Of the kind 'other', those count that name a web server but cannot be parsed.
 anchor AS (
-    SELECT page, href, line, kind = 'global' AS external FROM crawl
+    SELECT page, href, line, kind IN ('global', 'other') AS external FROM crawl
     WHERE page IN (SELECT url FROM own) AND (kind <> 'other' OR href ILIKE 'http%://%')
 )"""
 

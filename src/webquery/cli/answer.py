@@ -38,12 +38,16 @@ def write_answer(result: "Result", output: Output, reporting: Reporting) -> int:
         else:
             write = stack.enter_context(text_file(draft.path)) if draft else to_standard_output
             written = _write_rows(result, output, write, progress, interruption)
+        if draft and interruption.happened and not written:
+            raise KeyboardInterrupt
         kept_in = _set_aside(draft) if draft and interruption.happened else None
     report = result.report
     if not interruption.happened:
         return reporting.finish(report)
+    # The run itself may have ended, with rows still waiting to be written.
+    gaps = [gap for gap in report.gaps if gap.kind != "truncated" or gap.url]
     stopped = Gap("truncated", None, "interrupted before the end")
-    reporting.finish(replace(report, rows=written, gaps=(stopped, *report.gaps)))
+    reporting.finish(replace(report, rows=written, gaps=(stopped, *gaps)))
     if kept_in:
         tell(f"{output.path} was not written; {counted(written, 'row')} went to {kept_in}.")
     return status.INTERRUPTED

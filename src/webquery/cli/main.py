@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 from importlib import import_module
 from typing import NoReturn
 
@@ -11,6 +12,8 @@ import click
 
 from webquery.cli import status
 from webquery.cli.failures import tell_failure
+from webquery.cli.terminal import tell
+from webquery.errors import IncompleteWarning
 from webquery.report.secrets import Secrets
 
 COMMANDS = {
@@ -73,7 +76,11 @@ def run(arguments: list[str]) -> int:
     secrets = Secrets()
     try:
         try:
-            with webquery.make_context("webquery", list(arguments), obj=secrets) as context:
+            with (
+                # The summary tells of gaps.
+                warnings.catch_warnings(action="ignore", category=IncompleteWarning),
+                webquery.make_context("webquery", list(arguments), obj=secrets) as context,
+            ):
                 return webquery.invoke(context) or status.COMPLETE
         finally:
             sys.stdout.flush()
@@ -83,6 +90,7 @@ def run(arguments: list[str]) -> int:
         error.show()
         return status.WRONG_CALL
     except (KeyboardInterrupt, click.Abort):
+        tell("Interrupted.", dim=True)
         return status.INTERRUPTED
     except BrokenPipeError:
         return status.CLOSED_PIPE

@@ -1,24 +1,23 @@
-"""The tour's stops on searching."""
+"""The index behind MENTIONS."""
 
 from webquery.demo.tour import Stop
 
-_INDEX = ("--index", "$TMP/library.index")
-_SEARCH = """SELECT d.title, s.heading, s.url
-FROM Document d SUCH THAT d MENTIONS 'whales',
-     Section s SUCH THAT base = d
-WHERE s.level > 0"""
-
 STOPS = [
     Stop(
-        70,
+        90,
         "Index a site",
-        "A second run would update what changed, and drop what is gone.",
-        ("index", "$SITE/", *_INDEX),
+        "Its text goes into one SQLite file, here in a scratch folder.",
+        ("index", "$SITE/", "--index", "$TMP/index.db"),
     ),
     Stop(
-        71,
-        "Search it by words",
-        "MENTIONS ranks the pages that have a word in any of its forms. Section splits them.",
-        ("sql", _SEARCH, *_INDEX),
+        91,
+        "Start from words instead of an address",
+        "MENTIONS asks the index, which knows that 'shipwrecks' is 'shipwrecked'.",
+        (
+            "sql",
+            "SELECT d.title, d.url\n    FROM Document d SUCH THAT d MENTIONS 'shipwrecks'",
+            "--index",
+            "$TMP/index.db",
+        ),
     ),
 ]

@@ -1,0 +1,30 @@
+"""Forms."""
+
+from webquery.demo.tour import Stop
+
+STOPS = [
+    Stop(
+        70,
+        "Forms are read as people read them",
+        "These are the conditions that the search page can be asked.",
+        ("form", "$SITE/search", "--format", "table"),
+    ),
+    Stop(
+        80,
+        "Ask a form by its captions",
+        "Log in once, search for each author, and read the results. No HTML of the forms is named.",
+        (
+            "sql",
+            """SELECT k.name, r.title, r.price
+    FROM (VALUES ('Verne'), ('Conrad')) k(name),
+         Document p SUCH THAT '$SITE/login'
+             SUBMIT(Username = 'reader', Password = $password)
+             SUBMIT(Author = k.name, Price BETWEEN 5 AND 20) [next]* p,
+         Record r SUCH THAT base = p MATCHES '.book'
+             COLUMNS (title 'h2', price DECIMAL(6, 2) '.price')
+    ORDER BY k.name, r.price""",
+            "--param",
+            "password=open-sesame",
+        ),
+    ),
+]
