@@ -100,12 +100,14 @@ def is_quantity(scene: Scene, item: Instance) -> bool:
         return False
     if field.control.type in ("number", "range") or is_date(scene, item) or date_part(scene, item):
         return True
-    if len(options := field.options[:30]) > 2:
+    if len(options := scene.options(item)[:30]) > 2:
         return sum(any(map(str.isdigit, text)) for text in options[1:]) >= (len(options) - 1) * 0.7
+    if len(options) == 2 and not any(map(str.isdigit, options[-1])):
+        return False  # A short list of words, whatever values it sends.
     start, end = item.first.index, item.last.index + 1
     if any(scene.words["unit"].is_all_of(words_of(t.text)) for t in scene.tokens[end : end + 1]):
         return True
-    shown = (field.control.value, field.attribute("placeholder"))
+    shown = (field.control.value if field.type == "textbox" else "", field.attribute("placeholder"))
     texts = [*shown, *(token.text for token in scene.tokens[max(0, start - 1) : end])]
     clues = [*map(words_of, texts), scene.name_words(field)]
     return any(map(_AMOUNT.fullmatch, shown)) or any(map(scene.words["quantity"].occurs_in, clues))
