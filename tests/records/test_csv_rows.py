@@ -77,6 +77,9 @@ def test_rows_that_are_no_data_are_left_out_and_told(body, told):
         ('a,b\n"say \\"x\\", ok",5" nail\n', ["a", "b"], [('say "x", ok', '5" nail')]),
         ('a,b\n"Big" Al,"a "b" c"\n', ["a", "b"], [('"Big" Al', 'a "b" c')]),
         ("a,b\n", ["a", "b"], []),
+        ("x y\n 1  2\n10 20\n", ["x", "y"], [(1, 2), (10, 20)]),
+        ("full name\nAnn Lee\nBob Roy\n", ["full name"], [("Ann Lee",), ("Bob Roy",)]),
+        ("# who,town\nAnn,Bern\n", ["# who", "town"], [("Ann", "Bern")]),
     ],
 )
 def test_headers_separators_and_quotes(body, names, rows):

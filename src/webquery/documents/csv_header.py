@@ -92,7 +92,10 @@ def _is_comment(rows: Sequence[Row], index: int, comment: str) -> bool:
     # As wide as the table: "#,Name", "# x,y" and "#fff,white" belong to it.
     if not row[0].startswith(f"{comment} ") or row[0].startswith(f"{comment} of "):
         return naming_evidence(below[0], below[1:]) > 0
-    return below[0][0].startswith(f"{comment} ") or naming_evidence(below[0], below[1:]) >= 0
+    is_prose = any(cell.startswith(" ") for cell in row)
+    return (
+        below[0][0].startswith(f"{comment} ") or naming_evidence(below[0], below[1:]) + is_prose > 0
+    )
 
 
 def _begins_anew(rows: Sequence[Row], index: int, start: int, widest: int) -> bool:

@@ -16,6 +16,7 @@ from webquery.errors import UsageError
 SEPARATORS = "\t;|,"
 _QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*+(?:""[^"]*+)*+"')
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^'\r\n]*+(?:''[^'\r\n]*+)*+'(?![^\r\n\t,;|])")
+_FIGURE = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?|\0")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 
 
@@ -75,7 +76,14 @@ def _find_separator(lines: list[str]) -> str:
         return run, times, usual
 
     best = max(SEPARATORS, key=merit)
-    return best if merit(best)[0] else ","
+    if merit(best)[0]:
+        return best
+    rows = [line.split() for line in lines]
+    words = [word for row in rows[1:] for word in row]
+    is_grid = len(set(map(len, rows))) == 1 and len(rows) > 2 and len(rows[0]) > 1
+    return (
+        " " if is_grid and sum(map(bool, map(_FIGURE.fullmatch, words))) > len(words) / 2 else ","
+    )
 
 
 def split_records(text: str, dialect: Dialect) -> Iterator[Record]:

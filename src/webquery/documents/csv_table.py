@@ -90,7 +90,7 @@ def _is_comment(record: Record, header: list[str] | None, options: ReadOptions) 
     if options.comment is not None:
         return bool(options.comment) and record.raw.startswith(options.comment)
     return (
-        record.raw.startswith("# ")
+        record.raw[:2].rstrip() == "#"
         and options.skip is None
         and len(record.cells) < len(header or ())
     )

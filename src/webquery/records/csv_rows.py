@@ -100,7 +100,7 @@ def _read_body(page: Page, layout: Layout) -> Table | None:
         )
         blank = " AND ".join(f"{name} IS NULL" for name in names)
         attempts = [f"SELECT *, NULL::UTINYINT FROM {source})"]
-        if len(names) < 256 and "\n# " not in text and "\x01" not in text:
+        if len(names) < 256 and "\n#" not in text and "\x01" not in text:
             cells = ", ".join(f"nullif({name}, '') AS {name}" for name in names)
             length = " + ".join(f"({name} IS NOT NULL)::UTINYINT" for name in names)
             attempts.append(

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from arro3.core import Array, ChunkedArray, DataType, Table
 
 if TYPE_CHECKING:
     import duckdb
-
-_ROW_GROUP = 122_880
 
 
 @cache
@@ -37,13 +36,23 @@ def text_array(values: list[Any] | ChunkedArray) -> ChunkedArray:
 
 
 def table_of(columns: Mapping[str, ChunkedArray]) -> Table:
-    """Arrow wants all columns cut alike, and DuckDB gives each cut a thread."""
-    whole = [
-        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        for column in columns.values()
-    ]
-    table = Table.from_arrays(whole, names=list(columns))
-    return table.rechunk(max_chunksize=_ROW_GROUP) if len(table) > _ROW_GROUP else table
+    """Arrow wants all columns cut alike. Large cuts stay as they are, which saves a copy."""
+    last = list(columns.values())[-1]
+    cuts = _cuts(last) if len(last) > last.num_chunks * 10_000 else [len(last)]
+    alike = [each if _cuts(each) == cuts else _recut(each, cuts) for each in columns.values()]
+    return Table.from_arrays(alike, names=list(columns))
+
+
+def _cuts(column: ChunkedArray) -> list[int]:
+    return [len(chunk) for chunk in column.chunks]
+
+
+def _recut(column: ChunkedArray, cuts: list[int]) -> ChunkedArray:
+    whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    starts = accumulate(cuts, initial=0)
+    return ChunkedArray(
+        [whole.slice(start, size) for start, size in zip(starts, cuts, strict=False)]
+    )
 
 
 def literal(text: str) -> str:

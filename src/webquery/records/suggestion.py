@@ -39,10 +39,10 @@ def _for_data(page: Page, settings: Settings) -> RecordSpec | None:
 def _for_html(page: Page, settings: Settings) -> RecordSpec | None:
     records = find_repeats(page)
     tables = data_tables(page)
-    holder = records[0].closest("table") if records and records[0].tag == "tr" else None
-    if tables and (not records or holder in tables or shared_fields(records) < 2):
-        tables = [table for table in tables if table == holder] or tables
-        best = max(tables, key=lambda each: table_rows(page, [each]).count)
+    holders = {record.closest("table") for record in records if record.tag == "tr"}
+    listing = [table for table in tables if table in holders]
+    if tables and (listing or not records or shared_fields(records) < 2):
+        best = max(listing or tables, key=lambda each: table_rows(page, [each]).count)
         return RecordSpec(matches=describe_tables(page, [best])[0][0])
     if not records:
         return None

@@ -97,7 +97,11 @@ class TypedColumn:
             casts += "::VARCHAR[]::JSON[]" if self._is_nested else "::VARCHAR[]"
         if self._is_nested:
             casts += f"::{self.type}"
-        return query(f"SELECT v{casts} FROM t", t=table_of({"v": text_array(values)}))[0]
+        # An answer with no rows would have no chunk to carry its type.
+        texts = table_of({"v": text_array(values or [None])})
+        return ChunkedArray(
+            [query(f"SELECT v{casts} FROM t", t=texts)[0].combine_chunks().slice(0, len(values))]
+        )
 
     def findings(self) -> Iterator[Gap | str]:
         for text, fault in self._faults.items():
