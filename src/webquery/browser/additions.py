@@ -1,10 +1,11 @@
 """Cut from a listing that has grown the items that it showed before, so that none counts twice."""
 
 from collections import Counter
+from collections.abc import Hashable
 from difflib import SequenceMatcher
 
 import turbohtml
-from turbohtml import Element
+from turbohtml import Element, Text
 
 _CONTEXT = "h1, h2, h3, h4, h5, h6, thead, td, th, form, script, style, tr:not(:has(td))"
 
@@ -12,25 +13,47 @@ Content = tuple[str, tuple[str, ...], tuple[str | None, ...]]
 
 
 def additions(before: str, after: str) -> str | None:
-    """Give `after` without the items that `before` had, or None where no list has new items.
-
-    Where new items took the place of the old ones, as under a "next" button, nothing is cut.
-    """
+    """Give `after` without the items that `before` had, or None where no list has grown."""
     page = turbohtml.parse(after)
     old, new = turbohtml.parse(before).find("body"), page.find("body")
-    if old is None or new is None:
-        return None
-    # A clock, or a button that now reads "No more", is a change too, but of no repeated element.
-    shown = Counter(_kind(element) for element in old.iter_elements())
-    known = {_content(element) for element in old.iter_elements()}
-    fresh = [e for e in new.iter_elements() if _content(e) not in known and not _is_blank(e)]
-    holders = {element.parent for element in fresh}
-    if _prune(old, new):
-        return page.html
-    now = Counter(_kind(element) for element in new.iter_elements())
-    leaves = [element for element in fresh if element not in holders]
-    items = [e for e in leaves if max(shown[_kind(e)], now[_kind(e)]) > 1]
-    return after if items or len(leaves) > 1 else None
+    return page.html if old is not None and new is not None and _prune(old, new) else None
+
+
+def is_replaced(before: str, after: str) -> bool:
+    """Tell whether new items took the place of the old ones, as under a "next" button.
+
+    A clock, or a button that now reads "No more", is too small a change.
+    """
+    old, new = _texts(before), _texts(after)
+    for kind, texts in new.items():
+        earlier = old.get(kind, Counter())
+        if (
+            2 * (texts - earlier).total() > texts.total()
+            and max(texts.total(), earlier.total()) > 1
+        ):
+            return True
+    # A page of one item repeats nothing, but much of its text goes.
+    gone = (text for kind, texts in old.items() for text in texts - new.get(kind, Counter()))
+    whole = sum(len(text) * count for texts in old.values() for text, count in texts.items())
+    return 3 * sum(map(len, gone)) > whole and any(
+        new[kind] - old.get(kind, Counter()) for kind in new
+    )
+
+
+def _texts(html: str) -> dict[Hashable, Counter[str]]:
+    """Give what a page says, apart from its buttons, by the kind of element that says it."""
+    found: dict[Hashable, Counter[str]] = {}
+    for element in turbohtml.parse(html).select("body :not(script, style, button, button *)"):
+        own = [child.data for child in element.children if isinstance(child, Text)]
+        if text := "".join(own).strip() or (element.tag == "img" and element.attr("src")):
+            parent = element.parent
+            kind = (
+                parent.tag if isinstance(parent, Element) else "",
+                element.tag,
+                element.attr("class"),
+            )
+            found.setdefault(kind, Counter())[text] += 1
+    return found
 
 
 def _prune(old: Element, new: Element) -> bool:
@@ -98,16 +121,15 @@ def _extends(old: Element, new: Element) -> bool:
     return len(texts) > 1 and _content(new)[1][: len(texts)] == texts
 
 
-def _kinds(element: Element) -> set[tuple[str, str]]:
-    return {(element.tag, name) for name in (element.attr("class") or "").split() or [""]}
+def _kinds(element: Element) -> set[tuple[str, ...]]:
+    """What an element shares with its like: a class or, lacking one, how it begins."""
+    if classes := (element.attr("class") or "").split():
+        return {(element.tag, name) for name in classes}
+    if element.tag in ("li", "tr", "article"):
+        return {(element.tag, "")}
+    return {(element.tag, "", *(child.tag for child in _children(element)[:1]))}
 
 
 def _signature(element: Element) -> tuple[str, str]:
     classes = (element.attr("class") or "").split()
     return element.tag, element.attr("id") or (classes[0] if classes else "")
-
-
-def _kind(element: Element) -> tuple[str, ...]:
-    classes = (element.attr("class") or "").split()
-    parent = element.parent
-    return parent.tag if isinstance(parent, Element) else "", element.tag, *classes[:1]

@@ -73,12 +73,16 @@ def _sign(body: Element, scripts: list[Element]) -> str | None:
 
 
 def _names(element: Element) -> list[str]:
-    return [element.tag, element.attr("id") or "", *(element.attr("class") or "").split()]
+    tag = [] if element.tag == "div" else [element.tag]
+    return [*tag, element.attr("id") or "", *(element.attr("class") or "").split()]
 
 
 def _is_hole(element: Element) -> bool:
     """Tell whether an element is empty, or only says that it is loading."""
-    if element.select_one("a, img, input, select, button, iframe, svg, video, script") is not None:
+    if (
+        element.select_one("a, hr, img, input, select, button, iframe, svg, video, script")
+        is not None
+    ):
         return False
     text = element.text.strip()
     return not text or _WAITING.fullmatch(text) is not None

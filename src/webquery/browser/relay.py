@@ -21,7 +21,8 @@ class Relay:
 
     async def fetch(self, request: Request) -> Outcome:
         self.fetcher.submit(request)
-        answer = self._waiting[id(request)] = asyncio.get_running_loop().create_future()
+        answer: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+        self._waiting[id(request)] = answer
         if self._pump is None or self._pump.done():
             self._pump = asyncio.create_task(self._drive())
         return await answer

@@ -8,7 +8,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from webquery.browser.actions import NOTHING_MORE, Act, More
-from webquery.browser.additions import additions
+from webquery.browser.additions import additions, is_replaced
 from webquery.browser.chromium import Chromium
 from webquery.browser.relay import Relay
 from webquery.browser.tab import Missing, Refused, Storage, Tab
@@ -164,7 +164,10 @@ class Renderer:
         assert isinstance(action, More)
         before = await tab.html()
         if await tab.press_for_more(action.button):
-            return None if tab.traffic.verdict else additions(before, await tab.html())
+            if tab.traffic.verdict is not None:
+                return None
+            after = await tab.html()
+            return additions(before, after) or (after if is_replaced(before, after) else None)
         for _ in range(_IDLE_SCROLLS):
             at_end = await tab.scroll_on()
             if tab.traffic.verdict is not None:

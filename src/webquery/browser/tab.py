@@ -216,8 +216,8 @@ class Tab:
     async def _call(self, name: str, *arguments: object) -> Any:
         call = self._page.evaluate(f"values => __webquery.{name}(...values)", list(arguments))
         # While a navigation is under way the page answers nothing, for as long as that takes.
-        return await asyncio.wait_for(call, self._patience + 5)
+        return await asyncio.wait_for(call, self._patience + 2)
 
     async def _element(self, name: str, argument: object) -> ElementHandle | None:
         call = self._page.evaluate_handle(f"value => __webquery.{name}(value)", argument)
-        return (await asyncio.wait_for(call, self._patience + 5)).as_element()
+        return (await asyncio.wait_for(call, self._patience + 2)).as_element()

@@ -91,7 +91,9 @@ class Traffic:
         except Error as error:
             self.verdict = error
             return None
-        return response and _fulfilment(response.status, response.headers, response.body or b"")
+        if response is None:
+            return None
+        return _fulfilment(response.status, response.headers, response.body or b"")
 
     def _request(self, asked: dict[str, Any], navigates: bool) -> Request:
         pieces = [b64decode(entry.get("bytes", "")) for entry in asked.get("postDataEntries", [])]

@@ -1,6 +1,7 @@
 """Find the condition of a form that a caption or a control's name stands for."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ class Meaning(NamedTuple):
 def meaning(caption: str, form: Form) -> Meaning | None:
     wanted = plain(caption)
     captioned = [c for c in form.conditions if not is_filter_row(c)]
-    readings = (
+    readings: tuple[Callable[[], list[Condition]], ...] = (
         lambda: [c for c in captioned if plain(c.attribute) == wanted],
         lambda: [c for c in form.conditions if is_filter_row(c) and column(c, caption)],
         lambda: _named([c for c in form._html.controls if c.name == caption], form),

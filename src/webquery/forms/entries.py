@@ -30,7 +30,7 @@ class Filled:
 
     def setting(self, name: str) -> str:
         """Give the form's `action`, `method` or `enctype`, which the button may override."""
-        override = self.submitter and self.submitter.element.attr(f"form{name}")
+        override = self.submitter.element.attr(f"form{name}") if self.submitter else None
         return self.form.attribute(name) if override is None else override
 
 
@@ -132,7 +132,7 @@ def _slider_value(control: Control, value: str) -> str:
     most = max(least, number(attribute("max"), 100))
     position = min(max(number(value, (least + most) / 2), least), most)
     if (attribute("step") or "").lower() != "any":
-        step = max(number(attribute("step"), 1), 0) or Decimal(1)
+        step = max(number(attribute("step"), 1), Decimal(0)) or Decimal(1)
         base = number(attribute("min"), number(attribute("value"), 0))
         steps = ((position - base) / step + Decimal("0.5")).to_integral_value(ROUND_FLOOR)
         position = base + steps * step

@@ -27,7 +27,10 @@ def fill(
     """Fill in the one form that has these conditions, among those that reach into `area`."""
     forms = _understood(page, settings)
     if area is not None:
-        forms = [c for c in forms if any(within(x.element, area) for x in c._html.controls)]
+        inside = [form for form in forms if form._element and within(form._element, area)]
+        forms = inside or [
+            f for f in forms if any(within(c.element, area) for c in f._html.controls)
+        ]
     if not forms:
         where = "has no form" if area is None else "has no form in the input area"
         raise NoSuchForm(f"{page.url} {where}", remedy="if scripts build the form, use --browser")
@@ -71,7 +74,11 @@ def _rank(
     """Tell how well a form fits, the lowest best, or None where it does not."""
     formless = form._html.element is None
     if not criteria:
-        return formless, purposes.is_log_out(form._html)
+        # A form with neither an address nor a button is there for scripts.
+        idle = not form._html.attribute("action") and not any(
+            c.submits for c in form._html.controls
+        )
+        return formless, purposes.is_log_out(form._html), idle
     doubt = 0
     for criterion in criteria:
         if criterion.caption is None:

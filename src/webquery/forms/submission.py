@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from urllib.parse import quote_plus
 
 import turbohtml
@@ -55,6 +56,11 @@ def form_request(page: Page, filled: Filled) -> Request:
     return Request(url, "POST", body, (("Content-Type", enctype), ("Origin", origin), *named))
 
 
+def in_address(page: Page, filled: Filled, text: str) -> str:
+    """Spell a value as this form puts it into an address."""
+    return _escaped(text, urls.python_codec(_encoding(page, filled)))
+
+
 def referer(page: Page, url: str) -> tuple[tuple[str, str], ...]:
     """Give the Referer header that the page's referrer policy allows, if it allows one."""
     meta = page.tree.select_one("meta[name=referrer i][content]")
@@ -84,9 +90,9 @@ def _encoding(page: Page, filled: Filled) -> str:
         *filled.form.attribute("accept-charset").replace(",", " ").split(),
         page.encoding,
     ]:
-        parsed = turbohtml.parse(b"", encoding=label)
-        if parsed.encoding and parsed.encoding_confidence == "certain":
-            return "UTF-8" if urls.python_codec(parsed.encoding) == "utf-8" else parsed.encoding
+        with suppress(LookupError, ValueError):
+            name = turbohtml.parse(b"", encoding=label).encoding or "UTF-8"
+            return "UTF-8" if urls.python_codec(name) == "utf-8" else name
     return "UTF-8"
 
 
@@ -94,11 +100,12 @@ def _encoded(text: str, codec: str) -> bytes:
     return _LINE_BREAK.sub("\r\n", text).encode(codec, "xmlcharrefreplace")
 
 
-def _url_encoded(entries: list[Entry], codec: str) -> str:
-    def escaped(text: str) -> str:
-        return quote_plus(_encoded(text, codec), safe="*").replace("~", "%7E")
+def _escaped(text: str, codec: str) -> str:
+    return quote_plus(_encoded(text, codec), safe="*").replace("~", "%7E")
 
-    return "&".join(f"{escaped(entry.name)}={escaped(entry.value)}" for entry in entries)
+
+def _url_encoded(entries: list[Entry], codec: str) -> str:
+    return "&".join(f"{_escaped(e.name, codec)}={_escaped(e.value, codec)}" for e in entries)
 
 
 def _multipart(entries: list[Entry], codec: str) -> tuple[str, bytes]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from turbohtml import Element
 
 from webquery import urls
-from webquery.browser.actions import NOTHING_MORE, Act, More
+from webquery.browser.actions import NOTHING_MORE, Act, More, target
 from webquery.browser.needs import needs_browser, needs_browser_gap, runs_scripts
 from webquery.documents.page import Page
 from webquery.errors import Error, QueryError
@@ -17,9 +17,10 @@ from webquery.forms.controls import Control, HtmlForm, html_forms
 from webquery.forms.criteria import Criterion
 from webquery.forms.entries import Filled
 from webquery.forms.filling import fill
-from webquery.forms.submission import form_request, needs_scripts, referer
+from webquery.forms.submission import form_request, in_address, needs_scripts, referer
 from webquery.forms.wording import NoSuchForm
 from webquery.navigation import gestures, logins
+from webquery.navigation.pagination import scripted_next
 from webquery.navigation.paths import Choose, Filling, Submit
 from webquery.navigation.reading import Extractor
 from webquery.navigation.web import Document, Visit, Web
@@ -67,7 +68,7 @@ class FormSteps:
             if isinstance(step, Choose)
             else [_criterion(filling, values) for filling in step.fillings]
         )
-        key = (document.id, step.area, type(step), repr(asked))
+        key = (document.id, step.area, isinstance(step, Choose), repr(asked))
         if key not in self._visits:
             self._visits[key] = self._take(document, step, values, needs)
         return self._visits[key]
@@ -98,9 +99,15 @@ class FormSteps:
     def more(self, document: Document, needs: Collection[Extractor]) -> Visit | None:
         if not self._web.fact(document, runs_scripts):
             return None
-        visit = self._web.want(_then(document, More(), document.session), needs)
+        page = self._web.page(document)
+        button = scripted_next(page)
+        more = More(None if button is None else target(page, button))
+        visit = self._web.want(_then(document, more, document.session), needs)
         outcome = self._web.wait(visit)
-        return None if isinstance(outcome, Failure) and outcome.detail == NOTHING_MORE else visit
+        if not isinstance(outcome, Failure) or outcome.detail != NOTHING_MORE:
+            return visit
+        # A button that is still there has been tried, and is no sign of more.
+        return None if button is None else Visit(visit.request, outcome=document)
 
     def logout_links(self, document: Document) -> Collection[str]:
         found = self._web.fact(document, logins.logout_links) or frozenset()
@@ -149,8 +156,9 @@ class FormSteps:
         for control, edit in filled.edits.items():
             if isinstance(edit, str) and (control.type == "password" or _is_secret(control)):
                 ledger.secrets.add(edit)
+                ledger.secrets.add(in_address(page, filled, edit))
+        self.must_take_turns |= any(map(_looks_like_token, filled.form.controls))
         if self._web.settings.browser:
-            self.must_take_turns |= bool(_tokens(filled.form))
             visit = self._act(document, gestures.submitting(page, filled), needs)
         else:
             visit = self._send(document, page, filled, needs)
@@ -219,6 +227,7 @@ class FormSteps:
         if used and not used.reusable and (fresh := self._fresh_form(document, filled.form, used)):
             session, form = fresh
             used.reusable = _tokens(form) == used.tokens
+            self.must_take_turns |= not used.reusable
             filled = _with_hidden_values(filled, form)
         tokens = _tokens(filled.form)
         for name, value in tokens:
@@ -227,7 +236,6 @@ class FormSteps:
         request = form_request(page, filled)._replace(session=self._branch(session))
         visit = self._web.want(request, needs)
         if tokens:
-            self.must_take_turns = True
             self._uses[key] = _Use(tokens, visit, bool(used and used.reusable))
         return visit
 
@@ -275,15 +283,18 @@ def _is_secret(control: Control) -> bool:
     return len(control.name) > 4 and names_a_secret(control.name)
 
 
+def _looks_like_token(control: Control) -> bool:
+    likely = _TOKEN_NAME.search(control.name) or _TOKEN_VALUE.fullmatch(control.value)
+    return control.type == "hidden" and bool(control.value and likely)
+
+
 def _tokens(form: HtmlForm) -> list[tuple[str, str]]:
     """Give the hidden values that the server may accept only once."""
+    posts = form.attribute("method").lower() == "post"
     return [
         (control.name, control.value)
         for control in form.controls
-        if control.type == "hidden" and control.value
-        if form.attribute("method").lower() == "post"
-        or _TOKEN_NAME.search(control.name)
-        or _TOKEN_VALUE.fullmatch(control.value)
+        if _looks_like_token(control) or (posts and control.type == "hidden")
     ]
 
 

@@ -1,0 +1,56 @@
+import pytest
+
+from support.nginx import DEBIAN_SITES
+from webquery.browser.needs import needs_browser
+from webquery.documents.page import Page
+
+BUNDLE = "<script src=/bundle.js></script>"
+ARTICLE = "<p>" + "Some words of an article. " * 40
+
+
+def gap_of(html):
+    return needs_browser(Page("http://shop.test/", html.encode(), {"content-type": "text/html"}))
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div id=root></div>{BUNDLE}",
+        f"<h1>Shop</h1><app-root>Loading...</app-root>{BUNDLE}",
+        f"<h1>Shop</h1><noscript>You need to enable JavaScript to run this app.</noscript>{BUNDLE}",
+        f"<h1>Stock</h1><table><thead><tr><th>Item<tbody></table>{BUNDLE}",
+        f"<h1>Search</h1><ul id=results></ul>{BUNDLE}",
+        "<h1>Shop</h1><ul id=x></ul><script>document.querySelector('#x').innerHTML = a</script>",
+        "<body><script>document.write(a)</script>",
+    ],
+)
+def test_a_page_that_scripts_fill_in_is_told(html):
+    gap = gap_of(html)
+    assert (gap.kind, "--browser" in gap.detail) == ("needs-browser", True)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div id=root></div>",
+        "<div id=root></div><script type=application/ld+json>{}</script>",
+        f"<p>No results found.<div class=clear></div>{BUNDLE}",
+        f"<div id=root><h1>Rendered on the server</h1></div>{BUNDLE}",
+        f"<p>Short<noscript>Please enable JavaScript to view the comments.</noscript>{BUNDLE}",
+        f"{ARTICLE}<div id=app></div><noscript>Please enable JavaScript.</noscript>{BUNDLE}",
+        f"<img src=photo.jpg>{BUNDLE}",
+    ],
+)
+def test_an_ordinary_page_raises_no_alarm(html):
+    assert gap_of(html) is None
+
+
+def test_of_the_documentation_sites_only_the_scripted_search_is_told(require):
+    told = []
+    for folder in DEBIAN_SITES.values():
+        require(folder.is_dir(), f"{folder} is not installed")
+        # Only a short page can be taken for a frame.
+        for path in (path for path in folder.rglob("*.html") if path.stat().st_size < 30_000):
+            if needs_browser(Page(path.as_uri(), path.read_bytes())):
+                told.append(path.name)
+    assert told == ["search.html"]
