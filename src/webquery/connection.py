@@ -55,17 +55,16 @@ class Connection:
         *,
         language: str | None = None,
         namespaces: Mapping[str, str] | None = None,
-        format: str | None = None,
+        **reading: Any,
     ) -> "Selection":
-        """Run UQL, XPath or XQuery on one address or file."""
-        from webquery.documents.options import ReadOptions, known_format
+        """Run UQL, XPath or XQuery on one source. `reading`: a Record's WITH options."""
+        from webquery.documents.options import read_options
         from webquery.report.warning import warn_of_gaps
         from webquery.selectors.selection import select
         from webquery.sources import load
 
         ledger = Ledger()
-        options = ReadOptions(format=known_format(format))
-        page = load(os.fspath(source), self.settings, ledger, options)
+        page = load(os.fspath(source), self.settings, ledger, read_options(**reading))
         selection = select(
             page,
             query,

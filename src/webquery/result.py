@@ -5,7 +5,7 @@ import re
 from collections import namedtuple
 from collections.abc import Generator, Iterator
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from webquery.sql.execution import Execution
 
 _ROWS_AT_ONCE = 4096
 _ROWS_SHOWN = 20
+_ALL = "FROM __wq_all"
 _SIX_PLACES = re.compile(r"DECIMAL\((24|38),6\)")
 
 Row = tuple[Any, ...]
@@ -33,9 +34,9 @@ class Result:
         self._web = execution.web
         self._source = execution.batches()
         self._waiting: list[str] = []
-        """A batch that was computed to learn the columns."""
+        """A batch that was computed for the columns or the report, and is not yet read."""
         self._buffer: list[list[Row]] = []
-        """Rows that were read for the report or for display, and not yet by the caller."""
+        """Rows that were read for the report, and not yet by the caller."""
         self._chunks = self._read_chunks()
         self._rows = self._read_rows()
         self._table: Table | None = None
@@ -48,8 +49,10 @@ class Result:
     @property
     def report(self) -> Report:
         """Reading it finishes the run; rows not yet read can still be read afterwards."""
-        if not self._ended:
+        if self._taken and not self._ended:
             self._buffer.extend(self._chunks)
+        elif not self._ended:
+            self._gather()
         return self._ledger.report()
 
     def __iter__(self) -> Iterator[Any]:
@@ -62,7 +65,7 @@ class Result:
         """Stop the run. The report then covers what was found so far, and says that it stopped."""
         if not self._ended and not self._started:
             self._execution.stop()
-        self._ended = True
+        self._ended, self._waiting = True, []
         self._chunks.close()
         self._source.close()
         self._execution.database.close()
@@ -76,13 +79,15 @@ class Result:
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object:
         # Some readers ask twice, the first time only for the schema.
         if self._table is None:
-            self._gather()
-            self._table = self._execution.database.arrow("FROM __wq_all")
+            self._take_all()
+            self._table = self._execution.database.arrow(_ALL)
         return self._table.__arrow_c_stream__(requested_schema)
 
     def _repr_html_(self) -> str:
         report = self.report
-        shown = list(islice(chain(*self._buffer), _ROWS_SHOWN))
+        first = f"{_ALL} LIMIT {_ROWS_SHOWN}"
+        is_whole = self._waiting == [_ALL] or self._table is not None
+        shown = next(self._chunks_of(first), []) if is_whole else []
         head = "".join(f"<th>{html.escape(name)}</th>" for name in self.columns)
         cells = [[html.escape("" if v is None else str(v)[:200]) for v in row] for row in shown]
         body = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in cells)
@@ -106,7 +111,7 @@ class Result:
         """On Ctrl-C, write the rows so far."""
         copy = f"COPY __wq_all TO {string(str(path))} (FORMAT parquet)"
         try:
-            self._gather()
+            self._take_all()
         except KeyboardInterrupt:
             if self._ledger.rows:
                 self._execution.database.execute(copy)
@@ -137,10 +142,13 @@ class Result:
 
     def _read_chunks(self) -> Generator[list[Row], None, None]:
         for statement in self._statements():
-            padded = [n for n, type_ in enumerate(self._types) if _SIX_PLACES.fullmatch(type_)]
-            for chunk in self._execution.database.batches(statement, _ROWS_AT_ONCE):
-                yield [_trimmed(row, padded) for row in chunk] if padded else chunk
+            yield from self._chunks_of(statement)
         self._execution.database.close()
+
+    def _chunks_of(self, statement: str) -> Iterator[list[Row]]:
+        padded = [n for n, type_ in enumerate(self._types) if _SIX_PLACES.fullmatch(type_)]
+        for chunk in self._execution.database.batches(statement, _ROWS_AT_ONCE):
+            yield [_trimmed(row, padded) for row in chunk] if padded else chunk
 
     def _read_rows(self) -> Iterator[Any]:
         make = namedtuple("Row", self.columns, rename=True)._make  # type: ignore[misc]
@@ -152,13 +160,19 @@ class Result:
 
     def _gather(self) -> None:
         """Run to the end, with every row in the table `__wq_all`."""
-        if self._taken or self._ended:
-            raise _read_twice()
-        self._taken = True
         verb = "CREATE TABLE __wq_all AS"
         for statement in self._statements():
             self._execution.database.execute(f"{verb} {statement}")
             verb = "INSERT INTO __wq_all"
+        self._waiting = [_ALL]
+
+    def _take_all(self) -> None:
+        if self._taken or (self._ended and self._waiting != [_ALL]):
+            raise _read_twice()
+        self._taken = True
+        if not self._ended:
+            self._gather()
+        self._waiting = []
 
 
 def _trimmed(row: Row, padded: list[int]) -> Row:

@@ -1,7 +1,7 @@
 """What a user may say about a source, to override a guess."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from webquery.errors import UsageError
 
@@ -27,13 +27,34 @@ class ReadOptions:
     max_nesting: int = 256
 
 
-def known_format(name: str | None) -> Format | None:
-    formats: list[Format] = [known for known in get_args(Format) if known != "binary"]
-    for known in formats:
-        if known == name:
-            return known
-    if name is not None:
-        raise UsageError(
-            f"There is no format {name!r}", remedy=f"choose among {', '.join(formats)}"
-        )
-    return None
+_CHOICES = {
+    "format": tuple(name for name in get_args(Format) if name != "binary"),
+    "decimal": (".", ","),
+    "dates": ("dmy", "mdy", "ymd"),
+}
+ROW_COUNTS = ("header", "skip")
+OPTION_NAMES = (*_CHOICES, *ROW_COUNTS, "encoding", "separator", "quote", "comment")
+
+
+def read_options(**given: Any) -> ReadOptions:
+    """Check what a user said about a source."""
+    return ReadOptions(**{name: checked_option(name, value) for name, value in given.items()})
+
+
+def checked_option(name: str, value: object) -> object:
+    if name not in OPTION_NAMES:
+        remedy = f"choose among {', '.join(OPTION_NAMES)}"
+        raise UsageError(f"There is no reading option {name}", remedy=remedy)
+    if name in ROW_COUNTS:
+        if isinstance(value, int) and value >= 0:
+            return int(value)
+        remedy = "give a number of rows"
+    elif not isinstance(value, str):
+        remedy = "give a string"
+    elif name not in _CHOICES:
+        return "\t" if value == r"\t" else value
+    elif value.lower() in _CHOICES[name]:
+        return value.lower()
+    else:
+        remedy = f"choose among {', '.join(map(repr, _CHOICES[name]))}"
+    raise UsageError(f"{name} cannot be {value!r}", remedy=remedy)

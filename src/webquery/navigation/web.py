@@ -121,8 +121,8 @@ class Web:
             return self.required_fact(document, extractor, keep=keep)
         except (SourceError, LimitError) as error:
             detail = f"{error.cause}; {error.remedy}" if error.remedy else error.cause
-            kind = "limit" if isinstance(error, LimitError) else "failed"
-            self.ledger.add(Gap(kind, document.url, detail))  # type: ignore[arg-type]
+            is_limit = isinstance(error, LimitError)
+            self.ledger.add(Gap("limit" if is_limit else "failed", document.url, detail))
             return None
 
     def required_fact(
@@ -162,9 +162,9 @@ class Web:
     def _document(self, response: Response, needs: Collection[Extractor]) -> Document:
         known = self._visits.get(_identity(response.request, response.url))
         # A redirect may have brought this very document while its own request was under way.
-        if known and isinstance(known.outcome, Document) and known.outcome.stored is not None:
-            if response.request.body is None:
-                return known.outcome
+        same = known.outcome if known and response.request.body is None else None
+        if isinstance(same, Document) and same.stored is not None:
+            return same
         body = response.body
         stated = response.headers.get("content-length", "")
         length = len(body) if body is not None else int(stated) if stated.isdecimal() else None

@@ -135,7 +135,7 @@ class Accountant:
         return list(self._database.run(query).fetchall())
 
     def _unmatched_keys(self) -> Iterator[str]:
-        """Tell of the keys that an inner join between two ranges of records found no partner for."""
+        """Tell of the keys for which an inner join between records found no partner."""
         for one, other in permutations(self._loaders, 2):
             if one.select is not other.select:
                 continue

@@ -45,7 +45,6 @@ class Answers:
 
     def compute(self) -> int:
         """Work out a batch, and count its rows."""
-        execute, values = self._database.execute, ", ".join(self._values)
         create = f"CREATE OR REPLACE TABLE __wq_batch ({', '.join(self._values + self._ordinals)})"
         self._database.run(self._query, f"{create} AS ")
         order = "" if self._in_order else f" ORDER BY {', '.join(self._ordinals)}, rowid"
@@ -59,8 +58,10 @@ class Answers:
         self._has_answered = True
         named = ", ".join(f"c{n} AS {quoted(c.name)}" for n, c in enumerate(self.columns))
         self.rows_sql = f"SELECT {named} FROM {table}{order}"
-        counts = ", ".join(f"count({value})" for value in values.split(", "))
-        rows, *filled = execute(f"SELECT count(*), {counts} FROM {table}").fetchall()[0]
+        counts = ", ".join(f"count({value})" for value in self._values)
+        rows, *filled = self._database.execute(
+            f"SELECT count(*), {counts} FROM {table}"
+        ).fetchall()[0]
         self.filled = [before + now for before, now in zip(self.filled, filled, strict=True)]
         if self.remaining is not None:
             self.remaining -= rows
@@ -80,9 +81,8 @@ class Answers:
 
     def _limited(self, table: str, order: str) -> str:
         limit = "" if self.remaining is None else f"LIMIT {self.remaining}"
-        self._database.execute(
-            f"CREATE OR REPLACE TABLE __wq_cut AS FROM {table}{order} {limit} OFFSET {self._to_skip}"
-        )
+        rows = f"FROM {table}{order} {limit} OFFSET {self._to_skip}"
+        self._database.execute(f"CREATE OR REPLACE TABLE __wq_cut AS {rows}")
         if self._to_skip:
             size = self._database.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0]
             self._to_skip = max(0, self._to_skip - size)

@@ -1,5 +1,6 @@
 """The parameters of a query."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,9 @@ class Arguments:
                 f"The parameters are a {type(parameters).__name__}",
                 remedy="give a dict for $name, or a list for $1 and ?",
             )
+        for name, value in self.values.items():
+            if isinstance(value, os.PathLike):
+                self.values[name] = os.fspath(value)
 
     def value(self, token: Token, name: str | None = None) -> Any:
         name = name or token.text[1:]

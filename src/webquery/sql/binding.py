@@ -174,10 +174,16 @@ class Binder:
             return
         paths = [tree.column_path(node) for node in tree.walk(table.inputs[0])]
         for other in self._tables:
+            if other.range.span > table.range.span:
+                continue
             variable = other.range.variable.lower()
-            if other is not table and other.in_session and any(p[:1] == (variable,) for p in paths):
-                if any(node is table.node for node in _in_sight(other.select, variable)):
-                    table.session = self._database.expression(other.hidden("session"))
+            if (
+                other is not table
+                and other.in_session
+                and any(path[:1] == (variable,) or _is_own(other, path) for path in paths)
+                and any(node is table.node for node in _in_sight(other.select, variable))
+            ):
+                table.session = self._database.expression(other.hidden("session"))
 
     def _key(self, table: RangeTable) -> Node | None:
         nodes = list(tree.walk(table.inputs))
@@ -221,6 +227,13 @@ def _in_sight(select: Node, variable: str) -> Iterator[Node]:
         return all(tree.visible_name(table) != variable for table in tables)
 
     return tree.walk(tree.body(select), sees)
+
+
+def _is_own(table: RangeTable, path: tuple[str, ...]) -> bool:
+    """Tell whether an unqualified name is one of the range's columns."""
+    declared = table.range.record.columns or () if table.range.record else ()
+    names = [*STAR_COLUMNS[table.range.kind], *(column.name.lower() for column in declared)]
+    return len(path) == 1 and path[0] in names
 
 
 def _known_column(table: RangeTable, name: str, node: Node) -> str:

@@ -24,9 +24,11 @@ class LinkType:
                     remedy="test the documents in the query's WHERE clause",
                     span=tree.place(node),
                 )
-        has_method = any(map(tree.receiver, nodes))
+        # With every column there, the error for a misspelt one can suggest it.
+        unknown = {tree.bare_name(node) for node in nodes} - {None, *_COLUMNS}
+        reads_all = bool(unknown) or any(map(tree.receiver, nodes))
         named = {"href", "kind", *(name for node in nodes for name in tree.column_path(node))}
-        read = [n for n in _COLUMNS if (n in named or has_method) and n not in ("base", "position")]
+        read = [n for n in _COLUMNS if (n in named or reads_all) and n not in ("base", "position")]
         self.rows_of = RowsOf("Anchor", tuple(read), settings)
         self._database = database
         self._types = ["BIGINT", "VARCHAR", "BIGINT", *(_COLUMNS[name] for name in read)]

@@ -64,7 +64,7 @@ class Execution:
         return self._answers.columns if self._answers else None
 
     def batches(self) -> Generator[str, None, None]:
-        """Yield SQL that reads the next rows: at least once, and valid until the next is asked for."""
+        """Yield, at least once, SQL that reads the next rows. It holds until the next yield."""
         try:
             with self._explaining_errors():
                 if self._plan.statement.explain:
@@ -121,22 +121,31 @@ class Execution:
         else:
             self._exhausted = True
 
-    def _divided(self, steps: Sequence[Step]) -> list[Fill]:
-        """Choose the ranges to fill in batches, so that rows appear as they are found."""
+    def _divided(self, steps: Sequence[Step]) -> dict[Fill, bool]:
+        """Choose the ranges to fill in batches, and for each whether to cut pages into rows."""
         if self._answers is None or not self._answers.streams:
-            return []
-        divided = [s for s in steps if isinstance(s, Fill) and s.divisible and fetches(s)]
+            return {}
+        fills = list(fills_in(steps))
         # A value such as 1.234 may have to wait for later pages, which one level of batches allows.
-        may_wait = any(self._filler.loaders[fill.table].may_wait for fill in fills_in(steps))
-        return divided[:1] if may_wait else divided
+        if any(self._filler.loaders[fill.table].may_wait for fill in fills):
+            return dict.fromkeys([f for f in fills if f.divisible and fetches(f)][:1], False)
+        divided = {}
+        for number, fill in enumerate(fills):
+            costly = any(fetches(later) and not later.divisible for later in fills[number + 1 :])
+            by_rows = costly and self._answers.remaining is not None
+            if fill.divisible and (fetches(fill) or by_rows):
+                divided[fill] = by_rows
+        return divided
 
-    def _fill(self, steps: Sequence[Step], divided: list[Fill], final: bool) -> Iterator[bool]:
+    def _fill(
+        self, steps: Sequence[Step], divided: dict[Fill, bool], final: bool
+    ) -> Iterator[bool]:
         """Yield whenever the tables are ready for the query; True if nothing more will come."""
         assert self._answers is not None
         for number, step in enumerate(steps):
             if isinstance(step, Fill) and step in divided:
                 sparing = self._answers.remaining is not None
-                for is_last in self._filler.batches(step, sparing=sparing):
+                for is_last in self._filler.batches(step, sparing=sparing, by_rows=divided[step]):
                     yield from self._fill(steps[number + 1 :], divided, final and is_last)
                 return
             self._filler.run(step, final=final)
@@ -154,7 +163,7 @@ class Execution:
         names = [column.name for column in self._answers.columns]
         self.ledger.filled = dict(zip(names, self._answers.filled, strict=True))
         for table in self._plan.ranges:
-            table.show_from(self.database, 0)
+            table.show(self.database)
         if accountant := self._accountant():
             accountant.report(self.ledger)
 
@@ -172,7 +181,7 @@ class Execution:
         from webquery.sql.explain import Explainer
 
         analyze = self._plan.statement.explain == "analyze"
-        explainer = Explainer(self._plan, self.database, self._divided(self._plan.steps))
+        explainer = Explainer(self._plan, self.database, bool(self._divided(self._plan.steps)))
         if analyze:
             for _ in self._run():
                 pass

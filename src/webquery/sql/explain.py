@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Explainer:
-    def __init__(self, plan: Plan, database: Database, divided: list[Fill]) -> None:
+    def __init__(self, plan: Plan, database: Database, divided: bool) -> None:
         self.measured: Filler | None = None
         self.accountant: Accountant | None = None
         self._plan = plan

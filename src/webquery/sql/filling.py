@@ -22,7 +22,7 @@ from webquery.sql.loaders import DocumentLoader, Loader, PageRowLoader
 from webquery.sql.planner import Copy, Fill, Loop, Step
 from webquery.sql.probes import Prober
 from webquery.sql.starts import as_address, starts_of
-from webquery.sql.tables import RangeTable
+from webquery.sql.tables import ORDINAL, RangeTable
 
 _FIRST_BATCH = 4
 _BATCH_SECONDS = 0.25
@@ -66,6 +66,7 @@ class Filler:
         self._moves = Moves(web, {n: partial(t.links, web) for n, t in plan.links.items()})
         self._copied: set[Copy] = set()
         self._batch_sizes: dict[RangeTable, int] = {}
+        self._row_counts: dict[RangeTable, int] = {}
         fills = list(fills_in(plan.steps))
         self.inputs = {fill: Inputs(database, fill, plan.ranges, plan.text) for fill in fills}
         self.loaders = {fill.table: self._loader(fill.table) for fill in fills}
@@ -99,10 +100,11 @@ class Filler:
         loader.flush(final=final)
         return bool(new)
 
-    def batches(self, fill: Fill, *, sparing: bool) -> Iterator[bool]:
+    def batches(self, fill: Fill, *, sparing: bool, by_rows: bool) -> Iterator[bool]:
         """Fill a range a batch at a time, showing the query that batch alone. True is the last.
 
         `sparing`: the caller may stop early, so batches begin small and little is fetched ahead.
+        `by_rows`: each row may cost a request later, so a page's rows are handed on in parts.
         """
         table, loader = fill.table, self.loaders[fill.table]
         new, shown_from = self._new_inputs(fill)
@@ -115,9 +117,8 @@ class Filler:
                 gathered = loader.sources - handed
                 if gathered and ((sparing and gathered >= size) or time.monotonic() > due):
                     loader.flush(final=False)
-                    table.show_from(self._database, shown_from)
                     began = time.monotonic()
-                    yield False
+                    yield from self._show(table, shown_from, by_rows, is_last=False)
                     handed = loader.sources
                     shown_from = shown_from if self.undecided else handed
                     size = self._batch_sizes[table] = size * 2 if gathered >= size else size
@@ -125,10 +126,23 @@ class Filler:
                     now = time.monotonic()
                     due = now + min(max(_BATCH_SECONDS, 4 * (now - began)), 8 * _BATCH_SECONDS)
             loader.flush(final=True)
-            table.show_from(self._database, shown_from)
-            yield True
+            yield from self._show(table, shown_from, by_rows, is_last=True)
         finally:
-            table.show_from(self._database, 0)
+            table.show(self._database)
+
+    def _show(self, table: RangeTable, source: int, by_rows: bool, is_last: bool) -> Iterator[bool]:
+        first = source << 32
+        while by_rows:
+            size = self._row_counts.get(table, _FIRST_BATCH * 2)
+            edge = f"SELECT {ORDINAL} o FROM {table.name} WHERE o >= ? ORDER BY o LIMIT 1 OFFSET ?"
+            beyond = self._database.execute(edge, [first, size]).fetchall()
+            if not beyond:
+                break
+            table.show(self._database, first, beyond[0][0] - 1)
+            yield False
+            first, self._row_counts[table] = beyond[0][0], size * 2
+        table.show(self._database, first)
+        yield is_last
 
     def _new_inputs(self, fill: Fill) -> tuple[list[Input], int]:
         """Give the inputs not yet walked, and the first source that holds rows of any input."""

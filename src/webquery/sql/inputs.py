@@ -71,21 +71,30 @@ class Inputs:
 
     def _probe(self, outputs: list[Node]) -> Node | None:
         database, prober = self._database, Prober(self._database)
-        # An aggregate, a window or unnest() does not bind inside a WHERE clause.
-        rowwise = database.expression("(SELECT 1 WHERE __0 IS NULL)", outputs[0])
-        if self._fill.addresses and any(map(tree.is_window, tree.own_nodes(outputs[0]))):
+        nodes = list(tree.own_nodes(outputs[0]))
+        if any(tree.is_window(node) or tree.function_name(node) == "unnest" for node in nodes):
             return None
-        outputs = [*outputs, self._order(), *[rowwise] * bool(self._fill.addresses)]
-        if found := prober.find(outputs, self._fill.scope):
-            return found
-        *_, widest = prober.candidates(outputs, self._fill.scope)
-        try:
-            bind(database, widest, self._text)
-        except QueryError:
-            if self._fill.addresses:
+        # An aggregate does not bind inside another.
+        rowwise = database.expression("count(*) FILTER (__0 IS NULL)", outputs[0])
+        scope, ordered = self._fill.scope, [*outputs, self._order()]
+        if self._fill.addresses:
+            if prober.find([rowwise], scope) is None and not self._binds_at_last([rowwise]):
                 return None
-            raise
-        return widest
+        elif (found := prober.find(ordered, scope)) is not None:
+            return found
+        else:
+            *_, widest = prober.candidates(ordered, scope)
+            bind(database, widest, self._text)
+        return prober.find(ordered, scope)
+
+    def _binds_at_last(self, outputs: list[Node]) -> bool:
+        """Where columns came late, the paper's double-quoted strings are still unsettled."""
+        *_, widest = Prober(self._database).candidates(outputs, self._fill.scope)
+        try:
+            bind(self._database, widest, self._text)
+        except QueryError:
+            return False
+        return True
 
     def _order(self) -> Node:
         left = {id(leaf) for table in self._fill.scope[-1].tables for leaf in tree.leaves(table)}
@@ -96,9 +105,8 @@ class Inputs:
     def _distinct(self, probe: Node, count: int) -> Node:
         names = [f"i{number}" for number in range(count)]
         kept = ", ".join(["i0", *(f"any_value({name})" for name in names[1:])])
-        query = self._database.query(
+        return self._database.query(
             f"SELECT {kept} FROM (FROM __0) AS probe({', '.join(names)}, place) "
             "GROUP BY i0 ORDER BY min(place)",
             self._database.table(probe, "__wq_probe"),
         )
-        return query

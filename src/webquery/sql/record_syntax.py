@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
-from webquery.documents.options import Format, ReadOptions
-from webquery.errors import QueryError, Span
+from webquery.documents.options import OPTION_NAMES, ROW_COUNTS, ReadOptions, checked_option
+from webquery.errors import QueryError, Span, UsageError
 from webquery.records.reading import check
 from webquery.records.spec import ColumnSpec, RecordSpec
 from webquery.settings import Settings
@@ -13,13 +13,6 @@ from webquery.sql.arguments import Arguments
 from webquery.sql.tokens import Cursor, Token
 
 _COLUMN = "write name [TYPE] ['selector'] [OPTIONAL | REQUIRED]"
-_CHOICES = {
-    "format": [name for name in get_args(Format) if name != "binary"],
-    "decimal": [".", ","],
-    "dates": ["dmy", "mdy", "ymd"],
-}
-_COUNTS = ("header", "skip")
-_OPTIONS = (*_CHOICES, *_COUNTS, "encoding", "separator", "quote", "comment")
 
 
 class RecordParser:
@@ -125,10 +118,10 @@ class RecordParser:
         return column
 
     def _options(self, options: ReadOptions) -> Any:
-        cursor, remedy = self._cursor, f"write WITH (name = value); names: {', '.join(_OPTIONS)}"
+        cursor, remedy = self._cursor, f"write WITH (name = value) for {', '.join(OPTION_NAMES)}"
         while not cursor.take(")"):
             name = cursor.peek().key.lower()
-            if name not in _OPTIONS:
+            if name not in OPTION_NAMES:
                 cursor.fail("a reading option", remedy)
             cursor.next()
             cursor.take("=")
@@ -138,21 +131,12 @@ class RecordParser:
         return options
 
     def _option(self, name: str) -> Any:
-        token = self._cursor.peek()
-        if name in _COUNTS:
-            text = str(self._arguments.value(token)) if token.kind == "parameter" else token.text
-            text = {"TRUE": "1", "FALSE": "0"}.get(text.upper(), text)
-            if not text.isdecimal() or len(text) > 9:
-                self._cursor.fail("a number of rows", f"write {name} = 1")
-            self._cursor.next()
-            return int(text)
-        value = self._arguments.text(self._cursor, f"the {name}")
-        if name not in _CHOICES:
-            return "\t" if value == r"\t" else value
-        if value.lower() not in _CHOICES[name]:
-            raise QueryError(
-                f"{name} cannot be {value!r}",
-                remedy=f"choose among {', '.join(map(repr, _CHOICES[name]))}",
-                span=token.span,
-            )
-        return value.lower()
+        token = self._cursor.next()
+        value = self._arguments.value(token) if token.kind == "parameter" else token.value
+        if name in ROW_COUNTS:
+            text = {"TRUE": "1", "FALSE": "0"}.get(str(value).upper(), str(value))
+            value = int(text) if text.isdecimal() and len(text) < 10 else value
+        try:
+            return checked_option(name, value)
+        except UsageError as error:
+            raise QueryError(error.cause, remedy=error.remedy, span=token.span) from None

@@ -6,11 +6,15 @@ from webquery.sql import tree
 from webquery.sql.tree import Node
 
 VOLATILE_FUNCTIONS = frozenset(
-    ["random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "nextval", "currval", "setval", "error", "stats", "write_log", "sleep_ms", "vector_type", "current_query", "current_query_id", "current_connection_id", "current_transaction_id"]
+    """random uuid uuidv4 uuidv7 gen_random_uuid setseed nextval currval setval error stats
+    write_log sleep_ms vector_type current_query current_query_id current_connection_id
+    current_transaction_id""".split()
 )
 # Aggregates whose value depends on the order in which threads meet the rows.
 _ORDER_DEPENDENT = frozenset(
-    ["any_value", "arbitrary", "first", "last", "list", "array_agg", "string_agg", "group_concat", "listagg", "mode", "arg_min", "arg_max", "argmin", "argmax", "min_by", "max_by", "arg_min_null", "arg_max_null", "json_group_array", "json_group_object", "approx_quantile", "approx_top_k", "reservoir_quantile"]
+    """any_value arbitrary first last list array_agg string_agg group_concat listagg mode
+    arg_min arg_max argmin argmax min_by max_by arg_min_null arg_max_null json_group_array
+    json_group_object approx_quantile approx_top_k reservoir_quantile""".split()
 )
 
 

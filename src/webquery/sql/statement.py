@@ -20,10 +20,11 @@ RANGE_KINDS = {kind.upper(): kind for kind in get_args(RangeKind)}
 
 # Words after which an operand begins, and words that can follow an alias.
 _BEFORE_OPERAND = frozenset(
-    ["SELECT", "DISTINCT", "ALL", "WHERE", "AND", "OR", "NOT", "ON", "CASE", "WHEN", "THEN", "ELSE", "BY", "HAVING", "QUALIFY", "AS", "FROM", "JOIN", "BETWEEN", "IN", "IS", "LIKE", "ILIKE", "LIMIT", "OFFSET", "WITH", "RECURSIVE"]
+    """SELECT DISTINCT ALL WHERE AND OR NOT ON CASE WHEN THEN ELSE BY HAVING QUALIFY AS FROM
+    JOIN BETWEEN IN IS LIKE ILIKE LIMIT OFFSET WITH RECURSIVE""".split()
 )
 _AFTER_ALIAS = frozenset(
-    [",", ")", ";", "FROM", "WHERE", "GROUP", "ORDER", "LIMIT", "UNION", "EXCEPT", "INTERSECT", "JOIN", "ON", "USING"]
+    """, ) ; FROM WHERE GROUP ORDER LIMIT UNION EXCEPT INTERSECT JOIN ON USING""".split()
 )
 
 

@@ -14,6 +14,7 @@ from webquery.sql.tree import Node
 
 ORDINAL = "(__wq_source << 32) + __wq_position"
 """A row's place: `source` counts the documents that the range found."""
+LAST_ORDINAL = 2**63 - 1
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -84,17 +85,17 @@ class RangeTable:
         ]
         database.execute(f"CREATE OR REPLACE TABLE {self.name} ({', '.join(stored)})")
         if self.role == "range":
-            self._show(database)
+            self._present(database)
 
-    def show_from(self, database: Database, source: int) -> None:
-        """Hide the rows of earlier batches."""
-        database.parameters[f"{self.name}_from"] = source
+    def show(self, database: Database, first: int = 0, last: int = LAST_ORDINAL) -> None:
+        """Show the query only the rows between these ordinals."""
+        database.parameters |= {f"{self.name}_first": first, f"{self.name}_last": last}
 
     def show_dropped(self, database: Database, dropped: bool) -> None:
         """Show the records that lack a REQUIRED element, in place of the others."""
         database.parameters[f"{self.name}_dropped"] = dropped
 
-    def _show(self, database: Database) -> None:
+    def _present(self, database: Database) -> None:
         starred = {c.name: f"__wq_c{number}" for number, c in enumerate(self.columns)}
         named_only = {
             name: starred.pop(name)
@@ -113,14 +114,18 @@ class RangeTable:
                     named_only[name] = f"__wq_{name}"
         unstarred = named_only | self._hidden_columns()
         listed = ", ".join(f"{sql} AS {quoted(n)}" for n, sql in (starred | unstarred).items())
-        rows = f"SELECT * FROM {self.name} WHERE __wq_source >= ${self.name}_from"
+        # The test of the source alone lets DuckDB skip the earlier batches unread.
+        rows = (
+            f"SELECT * FROM {self.name} WHERE __wq_source >= ${self.name}_first::BIGINT >> 32 "
+            f"AND {ORDINAL} BETWEEN ${self.name}_first AND ${self.name}_last"
+        )
         if self.range.record:
             rows += f" AND __wq_dropped = ${self.name}_dropped"
         if self.key is not None:
             rows += " AND __wq_key = __0"
         shown = database.query(f"SELECT {listed} FROM ({rows})", *filter(None, [self.key]))
         tree.become(self.node, database.table(shown, self.range.variable))
-        self.show_from(database, 0)
+        self.show(database)
         self.show_dropped(database, False)
         variable = self.range.variable
         for star in self.stars:

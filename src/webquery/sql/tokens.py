@@ -20,6 +20,7 @@ _TOKEN = re.compile(
       | (?P<symbol>.)""",
     re.VERBOSE | re.DOTALL,
 )
+_UNFIT = re.compile("[\0\ud800-\udfff]")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f"}
@@ -61,6 +62,12 @@ class Token(NamedTuple):
 
 def tokenize(text: str, max_nesting: int) -> list[Token]:
     """Give the tokens, the last of kind `end`. Brackets are known to be balanced afterwards."""
+    if unfit := _UNFIT.search(text):
+        raise QueryError(
+            "The query holds a NUL or a byte that is not valid text",
+            remedy="save it as UTF-8",
+            span=Span(*unfit.span()),
+        )
     tokens: list[Token] = []
     at = 0
     while match := _TOKEN.match(text, at):

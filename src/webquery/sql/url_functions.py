@@ -16,7 +16,7 @@ URL_FUNCTIONS = {
         ''), '')""",
     "path": f"CASE WHEN {_PATH} = '' AND {_AUTHORITY} <> '' THEN '/' ELSE {_PATH} END",
     "filename": f"regexp_extract({_PATH}, '[^/]*$')",
-    "fragment": "CASE WHEN contains(u::VARCHAR, '#') THEN regexp_extract(u::VARCHAR, '#(.*)', 1) END",
+    "fragment": "regexp_extract_all(u::VARCHAR, '#(.*)', 1)[1]",
 }
 
 

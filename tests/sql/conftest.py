@@ -1,0 +1,3 @@
+from support.library import ask, other
+
+__all__ = ["ask", "other"]

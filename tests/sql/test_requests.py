@@ -1,0 +1,123 @@
+"""What a query fetches, and what it spares."""
+
+import threading
+
+import pytest
+from support.site import Reply
+
+import webquery
+
+EVERY_PAGE = "Document d SUCH THAT $s ->* d"
+
+
+@pytest.fixture
+def big(site):
+    links = "".join(f'<a href="/p?{n}">{n}</a>' for n in range(2000))
+    site.serve("/p", f"<title>P</title>{links[:500]}")
+    return {"s": site.serve("/", links)}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        f"SELECT d.url FROM {EVERY_PAGE} LIMIT 5",
+        f"SELECT DISTINCT d.url FROM {EVERY_PAGE} WHERE d.title = 'P' LIMIT 5 OFFSET 2",
+        f"SELECT link_status(a.href) FROM {EVERY_PAGE}, Anchor a SUCH THAT base = d LIMIT 5",
+        "SELECT d.url FROM Anchor a SUCH THAT base = $s, Document d SUCH THAT a.href -> d LIMIT 5",
+    ],
+)
+def test_limit_ends_the_crawl(site, web, big, query):
+    result = web.sql(query, big)
+    assert len(list(result)) == 5
+    assert result.report.complete
+    assert len(site.requests) <= 36
+
+
+@pytest.mark.parametrize(
+    ("query", "requested"),
+    [
+        (
+            "SELECT d.url FROM LINKS, Document d SUCH THAT a.href = d WHERE a.label = 'About'",
+            ["/", "/about"],
+        ),
+        (
+            "SELECT d.url FROM LINKS LEFT JOIN Document d SUCH THAT a.href = d ON label = 'About'",
+            ["/", "/about"],
+        ),
+        ("SELECT link_status(href) FROM LINKS WHERE label = 'Old'", ["/", "/gone"]),
+        ("SELECT CASE WHEN label = 'Old' THEN doc(href) END FROM LINKS", ["/", "/gone"]),
+        ("FROM LINKS WHERE label <> 'Old' OR link_status(href) = 'ok'", ["/", "/gone"]),
+        ("WITH unused AS (FROM LINKS) SELECT 1", []),
+        ("EXPLAIN SELECT link_status(href) FROM LINKS", []),
+        ("EXPLAIN FROM Record r SUCH THAT base = 'SITE/'", []),
+    ],
+)
+def test_only_what_is_needed_is_fetched(ask, site, other, query, requested):
+    assert ask(query.replace("LINKS", "Anchor a SUCH THAT base = 'SITE/'"))
+    assert [path for path in site.requested_paths if path != "/robots.txt"] == requested
+    assert other.requests == []
+
+
+def test_each_request_is_sent_once(ask, site):
+    ask(
+        """SELECT link_status(a.href), doc(a.href).title, e.text
+        FROM Document d SUCH THAT 'SITE/' ->* d, Anchor a SUCH THAT base = d.url,
+             Document e SUCH THAT d -> e"""
+    )
+    assert sorted(site.requested_paths) == sorted(set(site.requested_paths))
+
+
+def test_max_pages_is_exact_and_is_one_gap(site, big):
+    result = webquery.connect(max_pages=15).sql(f"SELECT d.url FROM {EVERY_PAGE}", big)
+    with pytest.warns(webquery.IncompleteWarning, match="max-pages"):
+        assert len(list(result)) == 15
+    assert len(site.requests) == 16
+    assert [gap.kind for gap in result.report.gaps] == ["limit"]
+
+
+def test_rows_come_before_the_crawl_ends(site, web):
+    seen = threading.Event()
+    site.route("/slow", lambda _: Reply(f"<title>{seen.wait(20)}</title>"))
+    rows = iter(
+        web.sql(f"SELECT title FROM {EVERY_PAGE}", {"s": site.serve("/", '<a href="/slow">')})
+    )
+    next(rows)
+    seen.set()
+    assert list(rows) == [("True",)]
+
+
+def test_a_slow_page_stalls_nothing_and_keeps_its_depth(site, web):
+    reached = threading.Event()
+    site.route("/slow", lambda _: Reply(f'<title>{reached.wait(20)}</title><a href="/c">'))
+    site.serve("/a", '<a href="/b">')
+    site.serve("/b", '<a href="/c">')
+    site.route("/c", lambda _: reached.set() or Reply("<title>C</title>"))
+    start = site.serve("/", '<a href="/slow"></a><a href="/a"></a>')
+    query = f"SELECT title, depth FROM {EVERY_PAGE} WHERE title IS NOT NULL"
+    assert list(web.sql(query, {"s": start})) == [("True", 1), ("C", 2)]
+
+
+def test_a_local_link_that_leaves_the_server_ends_the_walk(ask, site, other):
+    site.serve("/about", status=302, headers={"Location": other.url("/moved")})
+    other.serve("/moved", '<a href="/deeper">')
+    assert ("OTHER/moved",) in ask("SELECT url FROM Document d SUCH THAT 'SITE/' ->* d")
+    assert "/deeper" not in other.requested_paths
+
+
+def test_redirects_to_one_page_give_one_row(site, web):
+    for path in ("/a", "/b"):
+        site.serve(path, status=301, headers={"Location": "/c"})
+    site.serve("/c", "")
+    start = site.serve("/", '<a href="/a"></a><a href="/c"></a><a href="/b"></a>')
+    assert list(web.sql("SELECT path(url) FROM Document d SUCH THAT ? -> d", [start])) == [("/c",)]
+
+
+def test_explain_tells_each_range_s_locality(ask):
+    plan = ask(
+        """EXPLAIN SELECT c.title FROM Document a SUCH THAT 'SITE/' ->* a,
+        Document b SUCH THAT a => b, Document c SUCH THAT b (->|=>)* c WHERE a.depth < 2"""
+    )
+    lines = [line.strip() for (line,) in plan]
+    localities = [line.removeprefix("locality: ") for line in lines if "locality" in line]
+    assert localities == ["this server", "other servers", "unbounded"]
+    assert "only where: (a.depth < 2)" in lines
