@@ -38,6 +38,17 @@ def test_csv_to_json_changes_no_value(convert):
     assert rows == [{"id": "007", "id_1": "x", "n": "1.10"}, {"id": "008", "id_1": "y", "n": ""}]
 
 
+def test_csv_to_json_is_the_same_for_an_untidy_file(convert):
+    clean = convert("a.csv", "name,n\noak,1\nash,2\n", "--to", "json").out
+    assert convert("a.csv", "name, n,\noak, 1,\n  \nash, 2,\n,,\n", "--to", "json").out == clean
+
+
+def test_csv_conformance(convert, shared_data):
+    for file in (shared_data / "conformance" / "csv").glob("*.csv"):
+        rows = json.loads(convert("a.csv", file.read_bytes(), "--to", "json").out)
+        assert rows == json.loads(file.with_suffix(".json").read_bytes()), file.name
+
+
 def test_json_to_csv_takes_the_records_and_keeps_formulas_text(convert):
     source = '{"total": 2, "items": [{"a": -1, "b": {"c": [1]}}, {"a": 2, "d": "=1+1"}]}'
     expected = 'a,b,d\n-1,"{""c"":[1]}",\n2,,\'=1+1\n'

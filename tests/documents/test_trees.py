@@ -232,6 +232,12 @@ def test_an_entity_bomb_is_refused(use):
         _ = page(f'<!DOCTYPE a [<!ENTITY e0 "{"x" * 50}">{levels}]>{use}', "xml").tree
 
 
+def test_a_long_chain_of_entities_is_refused():
+    chain = "".join(f'<!ENTITY e{n + 1} "&e{n};">' for n in range(60_000))
+    with pytest.raises(LimitError, match="entities"):
+        _ = page(f'<!DOCTYPE a [<!ENTITY e0 "x">{chain}]><a>&e60000;</a>', "xml").tree
+
+
 NESTED = {
     "xml": lambda depth: "<a>" * depth + "x" + "</a>" * depth,
     "json": lambda depth: '{"a":' * depth + '"x[[\\"[["' + "}" * depth,

@@ -159,6 +159,11 @@ GOES_ON = cases(
         "/l?page=3",
     ),
     events=("/l", '<div class="calendar"><a href="?offset=20">Next</a>', "/l?offset=20"),
+    numbers_in_prose=(
+        "/l",
+        '<a href="/l/1">1</a> 2 <p><a href="?_next=9">Next page</a>',
+        "/l?_next=9",
+    ),
     beside_decoys=("/l", STEPS + SLIDES + '<a href="?page=2">Next</a>', "/l?page=2"),
     numbers_beside_decoys=(
         "/l",
@@ -199,6 +204,10 @@ ENDS = cases(
     row_arrows=("/l", '<a href="/item/oak">›</a><a href="/item/ash">→</a>'),
     products=("/", '<a href="/p/1">Oak</a><a href="/p/2">Ash</a><a href="/p2.html">Elm</a>'),
     chosen_filter=("/l?r=1", '<ul id="changelist-filter">' + links("?r={}", 1, 2, wrap="<li>{}")),
+    id_and_count=(
+        "/l",
+        "<table><tr><td><a href='/l/1'>1</a><td>2<tr><td>1<td><a href='/o/2'>2</a></table>",
+    ),
     row_ids=("/l", ROWS),
     footnotes=("/l", links("#note{}", 1, 2)),
     shoe_sizes=("/l", "<b>38</b>" + links("?size={}", 39, 40)),

@@ -211,6 +211,10 @@ def test_csv_tells_an_empty_field_from_a_short_row():
         assert absent(counts) == {"unit price": 1}
 
 
+def test_a_spreadsheets_empty_rows_and_columns_are_not_missing_values():
+    assert totals(counted("a,b,\nx,1,\ny,2,\n,,\n", None, "csv")) == (6, 0, 4, 0)
+
+
 def test_with_no_schema_attributes_are_fields_and_markup_is_not():
     xml = '<r><i id="1"><t>a <b>b</b></t></i><i><t>c</t></i></r>'
     assert absent(counted(xml, None)) == {"i/@id": 1}
@@ -247,6 +251,11 @@ def test_nothing_outside_a_schema_is_read(site, tmp_path):
     assert site.requests == []
 
 
+PARAMETER_BOMB = '<!ENTITY % a0 "xxxxxxxxxx">' + "".join(
+    f'<!ENTITY % a{n + 1} "{f"%a{n};" * 10}">' for n in range(7)
+)
+
+
 @pytest.mark.parametrize(
     ("schema", "message"),
     [
@@ -255,6 +264,8 @@ def test_nothing_outside_a_schema_is_read(site, tmp_path):
         (f"<!ELEMENT a {'(' * 100_000}b{')' * 100_000}>", "nests"),
         (xsd('<xs:element name="a" type="nothing"/>'), "nothing"),
         (xsd("<xs:element>"), "line 1"),
+        (PARAMETER_BOMB, "amplification"),
+        ('{"name": "Oak"}', "no keyword"),
         ('{"required": "a"}', "required"),
         ('{"$ref": "#/nowhere"}', "nothing at"),
         ('{"a": 1,\n}', "line 2"),

@@ -92,11 +92,14 @@ def _measure(page: "Page", schema: "Schema | None", ledger: "Ledger") -> Complet
     from webquery.schemas.grammar import Grammar
     from webquery.schemas.schema import measure
 
+    wants_json = schema is not None and not isinstance(schema, Grammar)
+    if (page.format == "html" and schema is None) or (
+        wants_json and page.format in ("html", "csv")
+    ):
+        return measure(_rows_as_json(page, ledger), schema)
     for finding in findings(page):
         ledger.add(finding)
-    if page.format == "html" and not isinstance(schema, Grammar):
-        page = _rows_as_json(page, ledger)
-    elif page.format == "xml" and schema is None:
+    if page.format == "xml" and schema is None:
         if schema := own_dtd(page.source):
             ledger.add("measured against the DTD in the document")
         elif (stated := stated_counts(page.tree)) is not None:

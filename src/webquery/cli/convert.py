@@ -14,6 +14,7 @@ from webquery.settings import Settings
 
 if TYPE_CHECKING:
     from webquery.documents.page import Page
+    from webquery.records.fields import Field
     from webquery.report.ledger import Ledger
 
 _LISTINGS = ("rss", "feed", "RDF", "urlset", "sitemapindex")
@@ -64,8 +65,10 @@ def _wants_rows(page: "Page", target: str) -> bool:
     from webquery.documents.csv_tree import is_csv_root
     from webquery.documents.xml_tree import local_name
 
-    if target == "xml" or page.format not in ("html", "xml", "json", "jsonl"):
+    if target == "xml" or page.format in ("text", "binary"):
         return False
+    if page.format == "csv":
+        return target != "csv"
     if page.format != "xml":
         return page.format == "html" or target == "csv"
     root = page.tree.root
@@ -99,6 +102,7 @@ def _write_rows(page: "Page", output: Output, ledger: "Ledger") -> None:
     from webquery.cli.natural import holds_json, natural_fields
     from webquery.documents.json_tree import is_json_root, json_text
     from webquery.documents.page import Page
+    from webquery.records.fields import Field
 
     root = page.tree.root if page.format == "xml" else None
     if root is not None and is_json_root(root):
@@ -111,5 +115,14 @@ def _write_rows(page: "Page", output: Output, ledger: "Ledger") -> None:
     with output.open() as write:
         types = ["JSON" if holds_json(column) else "VARCHAR" for column in fields]
         writer = output.row_writer(write, [column.name for column in fields], types)
-        writer.add(list(zip(*(column.to_list() for column in fields), strict=True)))
+        columns = map(_as_strings if page.format == "csv" else Field.to_list, fields)
+        writer.add(list(zip(*columns, strict=True)))
         writer.finish()
+
+
+def _as_strings(column: "Field") -> list[str | None]:
+    """An empty field of CSV is an empty string; only a short record lacks one."""
+    return [
+        None if column.absent[at : at + 1] == b"1" else value or ""
+        for at, value in enumerate(column.to_list())
+    ]

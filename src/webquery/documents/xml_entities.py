@@ -21,6 +21,7 @@ _HTML_ENTITIES = "".join(
 _REFERENCE = re.compile(r"<!--.*?-->|<\?.*?\?>|<!\[CDATA\[.*?\]\]>|&([^#;&\s]+);", re.DOTALL)
 _CONTENT = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _VALUE = _CONTENT | str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
+_MOST_NESTING_ENTITIES = 2000
 _GROWTH, _FREE_GROWTH = 10, 1_000_000
 
 
@@ -36,7 +37,7 @@ def expand_entities(text: str, page: "Page") -> str:
         raise not_xml(page, cause, text, error.lineno, error.offset) from None
     # Once a document names an outside DTD, expat drops unknown entities without a word.
     for match in _REFERENCE.finditer(text):
-        if match[1] and match[1] not in expansion.declared:
+        if match[1] and match[1] not in expansion.entities.names:
             line = text.count("\n", 0, match.start()) + 1
             column = match.start() - text.rfind("\n", 0, match.start())
             cause = f"{match[0]} is not declared in it, and outside DTDs are not read"
@@ -44,17 +45,35 @@ def expand_entities(text: str, page: "Page") -> str:
     return "".join(expansion.parts)
 
 
+class Entities:
+    """The entities declared so far. Expat follows a chain of them by recursion, and would crash."""
+
+    def __init__(self, source: str) -> None:
+        self.names = set(_PREDEFINED)
+        self._source = source
+        self._nesting = 0
+
+    def declare(self, name: str, is_parameter: bool, value: str | None, *_: object) -> None:
+        self.names.add(name)
+        self._nesting += bool(value and re.search(r"[&%][^#;&%\s]+;", value))
+        if self._nesting > _MOST_NESTING_ENTITIES:
+            raise LimitError(
+                f"{self._source} has over {_MOST_NESTING_ENTITIES:,} entities that hold others",
+                remedy="if you trust it, expand them first, as with xmllint --noent",
+            )
+
+
 class _Expansion:
     def __init__(self, text: str, page: "Page") -> None:
         self.page = page
         self.parts: list[str] = []
         self.begun = False
-        self.declared = set(_PREDEFINED)
+        self.entities = Entities(page.url)
         self.room = min(_GROWTH * len(text) + _FREE_GROWTH, len(text) + page.options.max_bytes)
         self.parser = parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_UNLESS_STANDALONE)
-        parser.EntityDeclHandler = lambda name, *_: self.declared.add(name)
+        parser.EntityDeclHandler = self.entities.declare
         parser.ExternalEntityRefHandler = self._outside
         parser.StartElementHandler = self._start
         parser.EndElementHandler = lambda tag: self._write(f"</{tag}>")
@@ -92,5 +111,5 @@ class _Expansion:
                 f"{address!r}, and nothing outside a document is read",
                 remedy="put that text into the document itself",
             )
-        declarations = "" if self.declared >= name2codepoint.keys() else _HTML_ENTITIES
+        declarations = "" if self.entities.names >= name2codepoint.keys() else _HTML_ENTITIES
         return self.parser.ExternalEntityParserCreate(None).Parse(declarations, True)

@@ -51,14 +51,16 @@ def html_onward(page: Page) -> Onward:
     ]
     if advancing := [url for url in related if advances(page.url, url)]:
         return Onward(advancing[0])
+    controls = list(_onward_controls(page))
+    candidates = [found for pair in controls if (found := _candidate(*pair, page))]
     pager = numbered_pager(page)
+    if pager and not pager.is_sure and any(map(_is_plain, candidates)):
+        pager = None
     if pager and pager.next_url and (not related or advances(page.url, pager.next_url)):
         # A number is surer than a word or arrow, which may jump to the next ten or to the end.
         return Onward(pager.next_url)
     if related:
         return Onward(related[0])
-    controls = list(_onward_controls(page))
-    candidates = [found for pair in controls if (found := _candidate(*pair, page))]
     neighbour, has_earlier = _by_address(page)
     if neighbour and not any(
         found.advances and found.said >= Wording.ARROW for found in candidates
@@ -71,7 +73,7 @@ def html_onward(page: Page) -> Onward:
         candidates = [
             found
             for found in candidates
-            if (found.advances or (goes_on and found.in_pager))
+            if (found.advances or _is_plain(found) or (goes_on and found.in_pager))
             and found.said != Wording.DOUBLE_ARROW
         ]
     elif has_earlier:
@@ -85,6 +87,11 @@ def html_onward(page: Page) -> Onward:
     if pager and pager.has_more:
         return Onward(sign="its pager shows later pages, and has no link to the next one")
     return Onward()
+
+
+def _is_plain(found: _Candidate) -> bool:
+    """Whether it says "next" and changes only the query, as a listing's own link does."""
+    return found.own_path and found.said is Wording.NEXT
 
 
 def _onward_controls(page: Page) -> Iterator[tuple[Element, Wording]]:

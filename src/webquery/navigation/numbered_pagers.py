@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from turbohtml import Element, Text
@@ -32,6 +33,8 @@ class Pager(NamedTuple):
     next_url: str | None
     next_control: Element | None
     has_more: bool
+    is_sure: bool
+    """Its addresses or its markup say that it is a pager, and not only its looks."""
 
 
 def numbered_pager(page: Page) -> Pager | None:
@@ -41,18 +44,26 @@ def numbered_pager(page: Page) -> Pager | None:
     for run in _runs(page):
         places = [place_of(entry.url) for entry in run if entry.url]
         own = any(place.number is not None and place.path == here.path for place in places)
-        if not own and markup.in_widget(run[0].holder, page):
+        if not own and (_is_data_row(run) or markup.in_widget(run[0].holder, page)):
             continue
-        if not (own or markup.in_pager(run[-1].holder) or _counts_pages(run, page)):
+        is_sure = own or markup.in_pager(run[-1].holder)
+        following = _following(run, page) if is_sure or _counts_pages(run, page) else None
+        if following is None:
             continue
-        following = _following(run, page)
-        if following is not None:
-            ahead = [e for e in run if e.number >= following and (e.url or _is_scripted(e))]
-            if ahead and ahead[0].number == following:
-                found.append((own, Pager(ahead[0].url, ahead[0].control, True)))
-            else:
-                found.append((own, Pager(None, None, bool(ahead))))
-    return max(found, key=lambda pair: pair[0])[1] if found else None
+        ahead = [e for e in run if e.number >= following and (e.url or _is_scripted(e))]
+        if ahead and ahead[0].number == following:
+            found.append((own, Pager(ahead[0].url, ahead[0].control, True, is_sure)))
+        else:
+            found.append((own, Pager(None, None, bool(ahead), is_sure)))
+    return max(found, key=lambda pair: (pair[0], pair[1].is_sure))[1] if found else None
+
+
+def _is_data_row(run: list[_Entry]) -> bool:
+    """Whether the numbers are cells of one row among others, such as an id and a count."""
+    first, last = run[0].holder.closest("td, th"), run[-1].holder.closest("td, th")
+    if first is None or first == last or (row := first.parent) is None:
+        return False
+    return any(type(other) is Element for other in chain(row.next_siblings, row.previous_siblings))
 
 
 def _is_scripted(entry: _Entry) -> bool:

@@ -14,6 +14,7 @@ from webquery.report.counts import Completeness, FieldCounts
 
 _VERSION = "1"
 _ENCODING = re.compile(r"""\A\s*(<\?xml\s[^>]*?)(?:\sencoding\s*=\s*["'][^"']*["']([^>]*))?\?>""")
+_ANNOTATION = re.compile(r"<dataQuality[\s>](?:(?!</?dataQuality).)*?<completeness", re.DOTALL)
 _UNNAMED = "(others)"
 
 
@@ -28,7 +29,7 @@ def annotated(page: Page, counts: Completeness) -> str:
     tag = re.escape(root.tag)
     ending = r"(?=(?>\s+|<!--.*?-->|<\?.*?\?>)*+\Z)"
     if any(map(is_annotation, child_elements(root))):
-        start = [*re.finditer(r"<dataQuality[\s>]", text)][-1].start()
+        start = [*_ANNOTATION.finditer(text)][-1].start()
         end = text.index(">", text.index("</dataQuality", start)) + 1
         text = text[:start] + text[end:]
     elif not len(root):

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import Any, NoReturn
 from xml.parsers import expat
 
+from webquery.documents.xml_entities import Entities
 from webquery.documents.xml_tree import DOCTYPE, local_name, without_declaration
 from webquery.errors import UsageError
 from webquery.schemas.content_model import Child, ElementType, Group, children_in
@@ -50,15 +51,17 @@ class _Reader:
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
         parser.ElementDeclHandler = self._element
         parser.AttlistDeclHandler = self._attribute
-        parser.EntityDeclHandler = lambda name, is_parameter, value, *_: _check_depth(value or "")
-        parser.ExternalEntityRefHandler = lambda context, base, address, public: _outside(address)
+        parser.EntityDeclHandler = self._entity
+        parser.ExternalEntityRefHandler = self._external
         parser.SkippedEntityHandler = lambda name, is_parameter: _outside(f"%{name};")
         parser.EndDoctypeDeclHandler = self._end
-        # Parameter entities and conditional sections are allowed only in a DTD that is a file.
-        reading = parser if DOCTYPE.match(text) else parser.ExternalEntityParserCreate(None)
-        _check_depth(text.partition("]>")[0] if reading is parser else text)
+        self._entities = Entities("the DTD")
+        # A file of declarations is read as a document's external subset: only there are parameter
+        # entities allowed everywhere, and only under a document does expat limit their growth.
+        self._file = None if DOCTYPE.match(text) else text
+        _check_depth(self._file or text.partition("]>")[0])
         try:
-            reading.Parse(text, True)
+            parser.Parse(text if self._file is None else '<!DOCTYPE d SYSTEM "file"><d/>', True)
         except _EndOfDoctypeError:
             return
         except expat.ExpatError as error:
@@ -66,6 +69,18 @@ class _Reader:
                 f"the DTD is not valid: line {error.lineno}: {expat.ErrorString(error.code)}",
                 remedy="correct that declaration",
             ) from None
+
+    def _external(
+        self, context: str | None, base: str | None, address: str | None, public: str | None
+    ) -> int:
+        file, self._file = self._file, None
+        if file is None:
+            _outside(address)
+        return self._parser.ExternalEntityParserCreate(None).Parse(file, True)
+
+    def _entity(self, name: str, is_parameter: bool, value: str | None, *_: object) -> None:
+        self._entities.declare(name, is_parameter, value)
+        _check_depth(value or "")
 
     def _end(self) -> NoReturn:
         raise _EndOfDoctypeError

@@ -147,9 +147,15 @@ def _holds(rule: Any, value: Any) -> bool | None:
 
 def _checked(text: str) -> Rule:
     try:
-        return _valid(json.loads(text))
+        rule = json.loads(text)
     except ValueError as error:
         raise UsageError(f"the JSON Schema is not JSON: {error}", remedy="correct it") from None
+    if rule and not rule.keys() & {"$schema", *_DRAFTS[0].VALIDATORS, "definitions", "$defs"}:
+        raise UsageError(
+            "the JSON given as a schema has no keyword of JSON Schema",
+            remedy='give a schema, with "properties" and "required", and not a sample of the data',
+        )
+    return _valid(rule)
 
 
 def _valid(rule: Rule) -> Rule:

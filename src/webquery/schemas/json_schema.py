@@ -150,12 +150,22 @@ def _member_rules(rules: list[Rule], key: str) -> list[Any]:
     found = []
     for rule in rules:
         patterned = rule.get("patternProperties", {})
-        own = [part for pattern, part in patterned.items() if re.search(pattern, key)]
+        own = [part for pattern, part in patterned.items() if _matches(pattern, key)]
         if key in rule.get("properties", ()):
             own.append(rule["properties"][key])
         others = rule.get("additionalProperties")
         found += own or ([others] if isinstance(others, dict) else [])
     return found
+
+
+def _matches(pattern: str, key: str) -> bool:
+    try:
+        return re.search(pattern, key) is not None
+    except re.error as error:
+        raise UsageError(
+            f"the JSON Schema's pattern {pattern!r} cannot be used: {error}",
+            remedy="write it in the syntax of Python's re module",
+        ) from None
 
 
 def _rules_at(rules: list[Rule], index: int) -> list[Any]:

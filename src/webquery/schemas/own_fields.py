@@ -1,5 +1,6 @@
 """Completeness with no schema: an element is expected wherever others at its path have it."""
 
+import re
 from dataclasses import dataclass, field
 
 from turbohtml import Element, Text
@@ -113,6 +114,8 @@ def _survey_csv(root: Element, top: _Path) -> None:
                 name = label if label and label not in records.children else f"{label}#{number}"
                 columns.setdefault(cell.tag, []).append(records.child(name))
             continue
+        if not row.text.strip() and len(records.children) > 1:
+            continue  # Spreadsheets write their empty rows as separators alone.
         records.present += 1
         taken: dict[str, int] = {}
         for number, cell in enumerate(cells, 1):
@@ -123,3 +126,9 @@ def _survey_csv(root: Element, top: _Path) -> None:
             path.is_list |= bool(columns) and index >= len(named)
             path.present += 1
             path.filled += bool(cell.text.strip())
+    # A separator at the end of each line makes a column with no label and no value.
+    records.children = {
+        name: path
+        for name, path in records.children.items()
+        if path.filled or not re.fullmatch(r"#\d+", name)
+    }
