@@ -1,0 +1,81 @@
+"""Puts the routes, the checks and the pool together."""
+
+import socket
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
+
+from webquery.server.access_log import AccessLog
+from webquery.server.delivery import Delivery
+from webquery.server.listening import Server
+from webquery.server.origins import HostCheck, OriginCheck
+from webquery.server.policy import Access, Limits, for_callers
+from webquery.server.pool import Pool
+from webquery.server.refusals import answer_with_problems
+from webquery.server.routes import forms, select, sql
+from webquery.server.routes.answers import OWN_HEADERS
+from webquery.server.sizes import SizeCheck
+from webquery.server.tokens import TokenCheck
+from webquery.settings import Settings
+
+
+def make_server(
+    listener: socket.socket, settings: Settings, limits: Limits, access: Access
+) -> Server:
+    """Callers are confined to public addresses unless `settings.confinement` allows more."""
+    pool = Pool(for_callers(settings, limits), limits)
+    app = _guarded(_routes(pool, access), limits, access)
+    return Server(app, listener, grace=limits.grace, on_stop=pool.drain)
+
+
+def _routes(pool: Pool, access: Access) -> FastAPI:
+    app = FastAPI(
+        title="webquery",
+        version=version("webquery"),
+        summary="Query the web like a database, and learn what each answer is missing.",
+        # FastAPI's documentation pages load scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lambda app: pool.running(),
+    )
+    app.state.pool = pool
+    answer_with_problems(app)
+    for router in (select.router, sql.router, forms.router):
+        app.include_router(router)
+
+    @app.get("/healthz", summary="Tell that the server is up", openapi_extra={"security": []})
+    async def healthz() -> dict[str, str]:
+        return {"status": "ok"}
+
+    if access.token:
+        _describe_token(app.openapi())
+    return app
+
+
+def _describe_token(description: dict[str, Any]) -> None:
+    scheme = {"token": {"type": "http", "scheme": "bearer"}}
+    description.setdefault("components", {})["securitySchemes"] = scheme
+    description["security"] = [{"token": []}]
+
+
+def _guarded(app: ASGIApp, limits: Limits, access: Access) -> ASGIApp:
+    """A request passes these from the last to the first."""
+    app = SizeCheck(app, limits.max_request)
+    if access.token:
+        app = TokenCheck(app, access.token)
+    if access.origins:
+        app = CORSMiddleware(
+            app,
+            allow_origins=sorted(access.origins),
+            allow_methods=("GET", "POST"),
+            allow_headers=("Authorization", "If-None-Match"),
+            expose_headers=("ETag", "Retry-After", *OWN_HEADERS),
+            allow_private_network=True,
+        )
+    app = OriginCheck(app, access.origins)
+    app = HostCheck(app, access.hosts)
+    return AccessLog(Delivery(app), access.token)

@@ -1,0 +1,94 @@
+"""Open a port, and serve an application on it with uvicorn."""
+
+import signal
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from webquery.errors import Error
+
+_LONGEST_HEAD = 1_000_000
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Port 0 takes a free one. Callers may connect at once, and are answered once it is served."""
+    try:
+        offers = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, *_, address = min(offers, key=lambda offer: offer[0] != socket.AF_INET)
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise Error(
+            f"cannot listen on {host}, port {port}: {cause}",
+            remedy="check --host, or choose another --port (0 takes a free one)",
+        ) from error
+    # Connections inherit this. Without it, each body waits 40 ms for its head's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def is_loopback(listener: socket.socket) -> bool:
+    return ip_address(listener.getsockname()[0]).is_loopback
+
+
+def origin_of(listener: socket.socket) -> str:
+    """Give the address at which this machine reaches the listener, without a last slash."""
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+class Server(uvicorn.Server):
+    """When told to stop, it calls `on_stop`, and gives open requests `grace` seconds."""
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        listener: socket.socket,
+        *,
+        grace: float = 5,
+        on_stop: Callable[[], None] = lambda: None,
+    ) -> None:
+        config = uvicorn.Config(
+            app,
+            http="h11",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            h11_max_incomplete_event_size=_LONGEST_HEAD,
+            timeout_graceful_shutdown=int(grace) + 2,
+        )
+        super().__init__(config)
+        self.origin = origin_of(listener)
+        self._listener = listener
+        self._on_stop = on_stop
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._on_stop()
+        await super().shutdown(sockets)
+
+    def run_until_stopped(self) -> None:
+        """Return after SIGTERM; raise KeyboardInterrupt after Ctrl-C."""
+        # uvicorn raises the signal again once it has shut down.
+        before = signal.signal(signal.SIGTERM, lambda *_: setattr(self, "should_exit", True))
+        try:
+            self.run([self._listener])
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
+    @contextmanager
+    def in_background(self) -> Iterator[str]:
+        """Serve from a thread, and give the origin."""
+        thread = threading.Thread(target=self.run, args=([self._listener],), daemon=True)
+        thread.start()
+        try:
+            yield self.origin
+        finally:
+            self.should_exit = True
+            thread.join()

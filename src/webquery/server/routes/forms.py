@@ -1,0 +1,23 @@
+"""GET /forms."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from webquery.server.routes.answers import described, pool_of, response_of
+from webquery.server.selecting import run_forms
+
+router = APIRouter()
+
+
+@router.get(
+    "/forms",
+    operation_id="forms",
+    summary="Tell what each form of a page can be asked",
+    response_class=Response,
+    responses=described("What `webquery form --format json` prints.", "application/json"),
+)
+async def forms(
+    request: Request, url: Annotated[str, Query(description="The page's address.")]
+) -> Response:
+    return response_of(await pool_of(request).run(run_forms, url), "application/json")

@@ -1,0 +1,97 @@
+"""POST /sql."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.types import Receive, Scope, Send
+
+from webquery.server.problems import Problem
+from webquery.server.querying import line, run_sql
+from webquery.server.refusals import refusal
+from webquery.server.routes.answers import described, pool_of
+
+_MEDIA_TYPE = "application/x-ndjson"
+_HEADERS = [
+    (b"content-type", _MEDIA_TYPE.encode()),
+    (b"cache-control", b"no-store"),
+    (b"x-accel-buffering", b"no"),  # nginx is to pass each row on at once.
+]
+_LINES = (
+    'JSON Lines, as found: `{"columns": [...]}`, then `{"row": [...]}` for each row, then '
+    '`{"report": {...}}` or `{"error": {...}}`. An answer without its last line was cut off.'
+)
+
+router = APIRouter()
+
+
+class SqlCall(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    query: str = Field(examples=["SELECT 6 * 7 AS answer"])
+    params: dict[str, Any] | list[Any] | None = Field(
+        None, description="An object for `$name`, or an array for `$1` and `?`."
+    )
+    progress: bool = Field(False, description='Add `{"progress": {...}}` lines while it runs.')
+
+
+@router.post(
+    "/sql",
+    operation_id="sql",
+    summary="Run SQL over the web",
+    response_class=Response,
+    responses=described(_LINES, _MEDIA_TYPE, has_headers=False),
+    openapi_extra={
+        "requestBody": {
+            "required": True,
+            "content": {"application/json": {"schema": SqlCall.model_json_schema()}},
+        }
+    },
+)
+async def sql(request: Request) -> Response:
+    # Read as JSON whatever its type, which `curl -d` gives as that of a form.
+    call = SqlCall.model_validate_json((await request.body()).removeprefix(b"\xef\xbb\xbf"))
+    pool = pool_of(request)
+    return _Lines(
+        pool.stream(run_sql, call.query, call.params, pool.limits.max_rows, call.progress)
+    )
+
+
+class _Lines(Response):
+    """Ends the job as soon as the caller leaves, even while there is nothing to send."""
+
+    def __init__(self, pieces: AsyncGenerator[bytes, None]) -> None:
+        super().__init__()
+        self._pieces = pieces
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            answering = tasks.create_task(self._answer(scope, receive, send))
+            leaving = tasks.create_task(_departure(receive))
+            answering.add_done_callback(lambda _: leaving.cancel())
+            leaving.add_done_callback(lambda _: answering.cancel())
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        has_begun, last = False, b""
+        try:
+            async with aclosing(self._pieces) as pieces:
+                async for piece in pieces:
+                    if not has_begun:
+                        has_begun = True
+                        head = {"status": 200, "headers": list(_HEADERS)}
+                        await send({"type": "http.response.start", **head})
+                    await send({"type": "http.response.body", "body": piece, "more_body": True})
+        except Problem as problem:
+            if not has_begun:
+                # With `error` in it, this is also the last line that a reader of lines expects.
+                return await refusal(problem, error=problem.to_dict())(scope, receive, send)
+            last = line("error", problem.to_dict())
+        return await send({"type": "http.response.body", "body": last})
+
+
+async def _departure(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        continue
