@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import duckdb
 import pytest
@@ -126,8 +127,26 @@ def test_ctrl_c_puts_the_rows_beside_the_old_file(stalling, tmp_path, extension)
     process.send_signal(signal.SIGINT)
     assert partial.name in process.communicate(timeout=20)[1]
     assert (process.returncode, old.read_text()) == (130, "old")
-    assert duckdb.connect().sql(f"FROM '{partial}'").fetchone() == ("Home",)
+    assert duckdb.connect().sql(f"FROM '{partial}'").fetchall() == [("Home",), ("Next",)]
     assert sorted(tmp_path.iterdir()) == sorted([old, partial])
+
+
+def test_ctrl_c_stops_a_long_computation(site):
+    query = "SELECT sum(hash(range, d.title)) FROM Document d SUCH THAT $u = d, range(1e12::BIGINT)"
+    process = started(query, "--param", "u=" + site.serve("/", "<title>T</title>"))
+    try:
+        while "/" not in site.requested_paths and process.poll() is None:
+            time.sleep(0.05)
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 130
+    finally:
+        process.kill()
+        process.communicate()
+
+
+def test_a_query_may_begin_with_a_comment(sql):
+    assert sql("-q", "-- one\nSELECT 1 AS a") == (0, '{"a": 1}\n', "")
 
 
 def test_a_closed_pipe_ends_the_run_quietly():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ _ROWS_AT_ONCE = 2048
 
 def write_answer(result: "Result", output: Output, reporting: Reporting) -> int:
     """Give the exit status. After Ctrl-C the rows so far stand beside the file of `-o`."""
-    interruption = Interruption()
+    interruption = Interruption(result._execution.database._connection.interrupt)
     with ExitStack() as stack:
         draft = stack.enter_context(replacing(output.path)) if output.path else None
         progress = stack.enter_context(Progress(wanted=not reporting.quiet))
@@ -65,7 +66,10 @@ def _write_rows(
                 writer = writer or output.row_writer(write, result.columns, result._types)
                 writer.add(rows)
                 written += len(rows)
+                if output.on_terminal:  # A table holds its first rows back for a moment.
+                    progress.between_draws = partial(writer.add, [])
     with progress.aside():
+        progress.between_draws = None
         if writer or not interruption.happened:
             (writer or output.row_writer(write, result.columns, result._types)).finish()
         elif output.format == "json":

@@ -6,7 +6,7 @@ import shutil
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Self
 
@@ -24,6 +24,8 @@ class Progress:
 
     def __init__(self, *, wanted: bool = True) -> None:
         self.ledger: Ledger | None = None
+        self.between_draws: Callable[[], None] | None = None
+        """Called on each tick, with the line off the screen."""
         self._shown = wanted and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._drawn = False
         self._lock = threading.Lock()
@@ -54,12 +56,14 @@ class Progress:
         began = time.monotonic()
         self._over.wait(_QUIET_SECONDS)
         for mark in itertools.cycle(_SPINNER):
-            with self._lock:
+            with self.aside():
                 if self._over.is_set():
                     return
+                if self.between_draws:
+                    self.between_draws()
                 line = f"{mark} {', '.join([*self._counts(), f'{time.monotonic() - began:.0f} s'])}"
                 line = line[: shutil.get_terminal_size().columns - 1]
-                print(_ERASE + line, end="", file=sys.stderr, flush=True)
+                print(line, end="", file=sys.stderr, flush=True)
                 self._drawn = True
             self._over.wait(_TICK_SECONDS)
 

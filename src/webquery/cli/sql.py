@@ -1,6 +1,7 @@
 """`webquery sql`."""
 
 import json
+import re
 import sys
 from typing import BinaryIO
 
@@ -15,7 +16,14 @@ from webquery.errors import UsageError
 from webquery.settings import Settings
 
 
-@click.command(cls=Command)
+class _SqlCommand(Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A query that begins with a comment would be taken for a flag.
+        comment = re.compile(r"--(?![\w-]+=).*\n")
+        return super().parse_args(ctx, [f" {a}" if comment.match(a) else a for a in args])
+
+
+@click.command(cls=_SqlCommand)
 @click.argument("query", required=False)
 @click.option(
     "-f", "--file", type=click.File("rb"), metavar="FILE", help="Read the query from this file."
@@ -71,7 +79,7 @@ def _read_query(file: BinaryIO, limit: int) -> str:
             )
     try:
         # json's detector knows the byte order marks that Windows editors write.
-        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+        return re.sub("\r\n?", "\n", content.decode(json.detect_encoding(content)))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise UsageError(

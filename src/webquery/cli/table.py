@@ -13,6 +13,7 @@ from webquery.cli.writers import Rows, Write
 
 _GUTTER = "  "
 _NARROWEST = 6
+_READABLE = 20
 _TALLEST = 8
 _SAMPLE_ROWS = 1000
 _SAMPLE_SECONDS = 1.0
@@ -30,6 +31,7 @@ class TableWriter:
         self._wanted = [max(1, cell_len(name)) for name in self._header]
         self._widths: list[int] = []
         self._numeric = [False] * len(columns)
+        self._prose = [False] * len(columns)
         self._waiting: list[list[str]] = []
         self._deadline = time.monotonic() + _SAMPLE_SECONDS
 
@@ -41,15 +43,19 @@ class TableWriter:
             if not self._widths:
                 for column, value in enumerate(row):
                     self._numeric[column] |= type(value) in (int, float, Decimal)
+                    self._prose[column] |= " " in cells[column]
         overdue = self._screen and time.monotonic() > self._deadline
-        if self._widths or overdue or len(self._waiting) >= _SAMPLE_ROWS:
-            self.finish()
+        if self._waiting and (self._widths or overdue or len(self._waiting) >= _SAMPLE_ROWS):
+            self._flush(more_to_come=True)
 
     def finish(self) -> None:
+        self._flush(more_to_come=False)
+
+    def _flush(self, *, more_to_come: bool) -> None:
         lines = []
-        widths = self._fitted()
+        widths = self._fitted(more_to_come)
         # A new header costs the reader's attention: only much more room is worth one.
-        if not self._widths or (self._screen and sum(widths) > 1.25 * sum(self._widths)):
+        if not self._widths or (self._screen and sum(widths) > 1.5 * sum(self._widths)):
             lines += [""] if self._widths else []
             self._widths = widths
             lines += [*self._lines(self._header), _GUTTER.join("─" * width for width in widths)]
@@ -64,14 +70,21 @@ class TableWriter:
             text = text[: self._screen * _TALLEST + 1]
         return harmless(text.replace("\r\n", " ").replace("\n", " ").replace("\t", " "))
 
-    def _fitted(self) -> list[int]:
+    def _fitted(self, more_to_come: bool) -> list[int]:
         """Give narrow columns what they want, and share the rest among the wide ones."""
         if self._screen is None:
             return [min(width, _WIDEST_PADDING) for width in self._wanted]
         widths = list(self._wanted)
+        if more_to_come:
+            widths = [w if n else w + w // 2 for w, n in zip(widths, self._numeric, strict=True)]
         room = self._screen - len(_GUTTER) * (len(widths) - 1)
-        for done, column in enumerate(sorted(range(len(widths)), key=widths.__getitem__)):
-            widths[column] = min(widths[column], max(_NARROWEST, room // (len(widths) - done)))
+        order = sorted(range(len(widths)), key=lambda column: (self._prose[column], widths[column]))
+        for done, column in enumerate(order):
+            others = len(widths) - done - 1
+            share = room // (others + 1)
+            if not self._prose[column]:  # An address that is wrapped cannot be clicked.
+                share = max(share, min(self._wanted[column], room - _READABLE * others))
+            widths[column] = min(widths[column], max(_NARROWEST, share))
             room -= widths[column]
         return widths
 

@@ -56,7 +56,10 @@ def json_text(value: object) -> str:
 
 def embedded_json(text: str | None) -> str:
     """Write the value of a JSON column as JSON on one line, not as a string that holds it."""
-    return json_text(text and json.loads(text, parse_float=Decimal, parse_int=Decimal))
+    try:
+        return json_text(text and json.loads(text, parse_float=Decimal, parse_int=Decimal))
+    except (ValueError, RecursionError):  # DuckDB takes more for JSON, such as a trailing comma.
+        return json_text(text)
 
 
 def inert(text: str) -> str:

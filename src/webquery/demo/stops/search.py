@@ -7,7 +7,7 @@ STOPS = [
         90,
         "Index a site",
         "Its text goes into one SQLite file, here in a scratch folder.",
-        ("index", "$SITE/", "--index", "$TMP/index.db"),
+        ("index", "$SITE/", "--index", "$TMP/index.db", "--format", "table"),
     ),
     Stop(
         91,
