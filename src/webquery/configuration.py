@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import Field, fields
 from difflib import get_close_matches
 from typing import Any
 
@@ -37,24 +37,31 @@ def make_settings(**keywords: object) -> Settings:
             f"there is no setting {name}",
             remedy=f"did you mean {nearest[0]}?" if nearest else f"use {', '.join(PUBLIC_FIELDS)}",
         )
+    return Settings(**checked_values(PUBLIC_FIELDS, keywords))
+
+
+def checked_values(
+    known: Mapping[str, Field[Any]], keywords: Mapping[str, object]
+) -> dict[str, Any]:
+    """Do the same for any fields that are described as those of `Settings` are."""
     values: dict[str, Any] = {}
-    for name in PUBLIC_FIELDS:
+    for name, field in known.items():
         variable = f"WEBQUERY_{name.upper()}"
         if keywords.get(name) is not None:
-            values[name] = _checked(name, keywords[name], f"{name} ({flag_of(name)})")
+            values[name] = _checked(field, keywords[name], f"{name} ({flag_of(name)})")
         elif text := os.environ.get(variable, "").strip():
-            several = PUBLIC_FIELDS[name].metadata["kind"] == "texts"
-            values[name] = _checked(name, text.splitlines() if several else text, variable)
-    return Settings(**values)
+            several = field.metadata["kind"] == "texts"
+            values[name] = _checked(field, text.splitlines() if several else text, variable)
+    return values
 
 
 def flag_of(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _checked(name: str, given: object, origin: str) -> object:
-    facts = PUBLIC_FIELDS[name].metadata
-    read, wanted = _KINDS["headers" if name == "header" else facts["kind"]]
+def _checked(field: Field[Any], given: object, origin: str) -> object:
+    facts = field.metadata
+    read, wanted = _KINDS["headers" if field.name == "header" else facts["kind"]]
     # Text may hold a password, so only other values are repeated to the user.
     shown = "" if facts["kind"] in ("text", "texts") else f" {given!r:.80}"
     try:

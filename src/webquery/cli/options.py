@@ -3,7 +3,7 @@
 import codecs
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import Field, replace
 from typing import Any, get_args
 
 import click
@@ -88,7 +88,8 @@ def settings_options(*groups: str) -> Decorator:
         _remember_credentials(settings)
         arguments["settings"] = settings
 
-    return bundle([_setting_flag(name) for name in names], gather)
+    flags = [setting_flag(PUBLIC_FIELDS[n], _GROUP_OF.get(n, "Fetching")) for n in names]
+    return bundle(flags, gather)
 
 
 def _remember_credentials(settings: Settings) -> None:
@@ -98,10 +99,9 @@ def _remember_credentials(settings: Settings) -> None:
             known_secrets().add(value.strip())
 
 
-def _setting_flag(name: str) -> Decorator:
-    field = PUBLIC_FIELDS[name]
-    kind, meaning = field.metadata["kind"], field.metadata["help"]
-    group = _GROUP_OF.get(name, "Fetching")
+def setting_flag(field: Field[Any], group: str) -> Decorator:
+    """Make a flag whose value is the text as typed: None, or () where repeatable, if not given."""
+    name, kind, meaning = field.name, field.metadata["kind"], field.metadata["help"]
     if kind == "flag":
         return flag(group, flag_of(name), is_flag=True, default=None, help=meaning)
     if isinstance(field.default, int | float) and field.default:

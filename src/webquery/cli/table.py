@@ -8,8 +8,8 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from webquery.cli.terminal import harmless
-from webquery.cli.values import plain_text
 from webquery.cli.writers import Rows, Write
+from webquery.values import plain_text
 
 _GUTTER = "  "
 _NARROWEST = 6

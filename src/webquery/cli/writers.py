@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from webquery.cli.terminal import harmless
-from webquery.cli.values import csv_field, embedded_json, json_text, plain_text
+from webquery.values import csv_field, embedded_json, json_text, plain_text
 
 Rows = Sequence[Sequence[Any]]
 Write = Callable[[str], object]
