@@ -58,17 +58,19 @@ class _Place(NamedTuple):
 _NOWHERE = _Place("", "other")
 
 
-def anchors(page: Page) -> list[Anchor]:
-    """List the links in source order, after a refresh if there is one."""
+def anchors(page: Page, *, labels: bool = True) -> list[Anchor]:
+    """List the links in source order, after a refresh if there is one.
+
+    Labels cost as much as all the rest; without `labels` they are empty.
+    """
     places = _Places(page)
     found = []
     if refresh := _refresh(page):
         found.append(places.anchor(refresh[0], "", "refresh", refresh[1]))
     for element in _link_elements(page):
         if (raw := _href(element)) is not None:
-            found.append(
-                places.anchor(raw, _label(element), element.attr("rel"), element.source_line)
-            )
+            label = _label(element) if labels else ""
+            found.append(places.anchor(raw, label, element.attr("rel"), element.source_line))
     return found
 
 
