@@ -1,0 +1,1 @@
+"""Mashups: parts of several sites on one page, described in WACDL."""

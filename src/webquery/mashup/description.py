@@ -1,0 +1,66 @@
+"""What a mashup consists of: the six items of WACDL (section 3.1 of its paper), and ours."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+InputType = Literal["InputBox", "OptionList", "LinkList"]
+ContentKind = Literal["text", "image", "link", "object", "dynamic"]
+
+COLUMNS = 12
+"""The width of the page, in the units of `Target.width`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Area:
+    """A place in a page: a UQL selector, an XPath, or the paper's path."""
+
+    path: str
+    signature: str | None = None
+    """What the element looked like when it was picked, to know it again if the path fails."""
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    area: Area
+    kind: ContentKind = "text"
+    many: bool = False
+    """Whether it is a list, the paper's continuous occurrence. Never true of `dynamic`."""
+
+    @property
+    def type(self) -> str:
+        return f"{self.kind} list" if self.many else self.kind
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Target:
+    """It has either a start page with contents, or a query."""
+
+    name: str
+    title: str | None = None
+    start_page: str | None = None
+    input_type: InputType | None = None
+    input_area: Area | None = None
+    contents: tuple[Content, ...] = ()
+    style: str | None = None
+    """An XSLT file, relative to the description."""
+    query: str | None = None
+    browser: bool = False
+    """Read its pages in Chromium at once, and not only where they turn out to need it."""
+    width: int | None = None
+    height: int | None = None
+    """In CSS pixels."""
+    comments: tuple[str, ...] = ()
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Description:
+    title: str = "Mashup"
+    keyword: str | None = None
+    """What the page shows until another keyword is given."""
+    targets: tuple[Target, ...] = ()
+    comments: tuple[str, ...] = ()
+    folder: Path = field(default=Path(), compare=False)
+    """Where the files that it names are looked for."""
