@@ -81,7 +81,8 @@ class Moves:
     def judge(self, trail: Trail, lead: Lead, outcome: Document | Failure) -> Document | Failure:
         """Tell what a step really led to: a refused login, or a page that was met before."""
         is_answer = isinstance(lead.step, Submit | Choose)
-        if is_answer and isinstance(lead.place, Visit):
+        goes_on_in_session = lead.step == NextPage() and lead.origin and lead.origin.session
+        if (is_answer or goes_on_in_session) and isinstance(lead.place, Visit):
             outcome = self.forms.check(lead.place) or outcome
         if isinstance(outcome, Failure):
             return outcome
