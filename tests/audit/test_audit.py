@@ -134,3 +134,24 @@ def test_a_failing_page_is_unchecked_and_no_token_is_shown(site, capsys):
     assert out.splitlines()[1].startswith(f"unchecked,{site.url('/down')}?token=***,")
     assert "503" in out
     assert "hunter2" not in out + err
+
+
+def test_ignoring_robots_txt_does_not_ask_for_it(site):
+    with webquery.connect(ignore_robots=True) as web:
+        assert web.audit(site.serve("/", "<p>x")).pages == 1
+    assert site.requested_paths == ["/", "/sitemap.xml"]
+
+
+def test_a_signed_in_audit_does_not_log_out(site):
+    site.serve("/", "<a href=/logout>Log out</a>")
+    with webquery.connect(header="Cookie: session=abcdef") as web:
+        found = web.audit(site.url())
+    assert "/logout" not in site.requested_paths
+    assert addresses(found.unchecked) == [site.url("/logout")]
+
+
+def test_one_file_has_no_orphans(tmp_path, web):
+    for name in ("a.html", "b.html"):
+        (tmp_path / name).write_text("<p>x")
+    found = web.audit(tmp_path / "a.html")
+    assert (found.pages, found.orphans, found.orphans_checked) == (1, [], False)

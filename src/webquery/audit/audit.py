@@ -36,6 +36,8 @@ def audit(
     parameters: dict[str, object] = {"site": site, "external": external}
     if on_disk:
         parameters["files"] = _page_files(urls.file_path(site))
+    else:
+        parameters["robots"] = not connection.settings.ignore_robots
     query = audit_query(resources=resources, on_disk=on_disk)
     rows: dict[str, list[Row]] = defaultdict(list)
     with closing(connection.sql(query, parameters)) as result:

@@ -40,6 +40,7 @@ _SITEMAPS = r"""
 declared AS (
     SELECT unnest(regexp_extract_all(r.source, '(?im)^\W*sitemap\s*:\s*(\S+)', 1)) AS url
     FROM home, Document r SUCH THAT (scheme || '://' || host || '/robots.txt') = r
+    WHERE $robots
 ),
 first_sitemap AS (
     SELECT url FROM declared, home WHERE $external OR server(url) = host
@@ -110,7 +111,7 @@ ORDER BY url, title
 
 
 def audit_query(*, resources: bool, on_disk: bool) -> str:
-    """Its parameters are `$site`, `$external` and, on disk, `$files`. Each row is one finding."""
+    """Each row is one finding. It takes `$site`, `$external`, and `$files` or else `$robots`."""
     return _QUERY.format(
         crawl=_CRAWL,
         links=_ANCHORS_AND_RESOURCES if resources else _ANCHORS,
