@@ -1,0 +1,1 @@
+"""The editor in which a mashup is made by pointing and clicking."""
