@@ -87,5 +87,5 @@ def test_standard_input(cli):
 
 def test_a_doubtful_table_has_a_gap_and_a_broken_source_an_error(convert):
     assert "never closed" in convert("a.csv", 'a,b\n1,"x\n2,y\n', status=3).err
-    assert "line 2" in convert("a.json", "[1,\n]", status=1).err
+    assert "line 2" in convert("a.json", "[1,\nx]", status=1).err
     assert "--max-nesting" in convert("a.json", "[[1]]", "--max-nesting", "1", status=1).err

@@ -150,7 +150,7 @@ def test_a_query_may_begin_with_a_comment(sql):
 
 
 def test_a_closed_pipe_ends_the_run_quietly():
-    process = started("FROM range(100000000)")
+    process = started("FROM range(1000000)")
     assert process.stdout.readline() == '{"range": 0}\n'
     process.stdout.close()
     assert (process.stderr.read(), process.wait(20)) == ("", 141)

@@ -75,7 +75,9 @@ def open_index(path: Path, *, write: bool = False) -> Iterator["Index"]:
         elif not path.exists():
             raise no_index(path)
         address = f"{path.absolute().as_uri()}?{_access(path, write)}"
-        with closing(sqlite3.connect(address, _LOCK_WAIT, isolation_level=None, uri=True)) as db:
+        with closing(
+            sqlite3.connect(address, timeout=_LOCK_WAIT, isolation_level=None, uri=True)
+        ) as db:
             index = Index(db)
             index.prepare(path, write)
             yield index
