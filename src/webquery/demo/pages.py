@@ -8,6 +8,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).with_name("sites")
 STYLE = Path(__file__).with_name("style.css")
+LAYOUT = Path(__file__).with_name("layout.html")
 HTML = "text/html; charset=utf-8"
 
 # A table of our own is the same on every machine.
@@ -43,12 +44,18 @@ Route = Callable[[Visit], Reply]
 
 
 def page(visit: Visit, title: str, content: str, *, status: int = 200) -> Reply:
-    """Put HTML into the site's `_layout.html`."""
-    own = FOLDER / visit.site / "_layout.html"
-    layout = own.read_text("utf-8") if own.exists() else "<title>{{title}}</title>{{content}}"
-    return Reply(
-        layout.replace("{{title}}", escape(title)).replace("{{content}}", content), status=status
-    )
+    """Put HTML into the site's `_layout.html`, or into the common one under its `_header.html`."""
+    own, header = FOLDER / visit.site / "_layout.html", FOLDER / visit.site / "_header.html"
+    text = (own if own.exists() else LAYOUT).read_text("utf-8")
+    parts = {
+        "header": header.read_text("utf-8") if header.exists() else "",
+        "site": visit.site,
+        "title": escape(title),
+        "content": content,
+    }
+    for name, part in parts.items():
+        text = text.replace("{{" + name + "}}", part)
+    return Reply(text, status=status)
 
 
 def redirect(target: str, status: int = 303, *, cookie: str | None = None) -> Reply:
