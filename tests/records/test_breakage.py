@@ -58,6 +58,7 @@ def test_a_column_that_is_optional_or_filled_on_another_page_is_no_alarm():
         ("a.html", BOOKS, None, "no data table"),
         ("a.json", '{"products": [{"a": 1}]}', "product", "'products'"),
         ("a.csv", "", None, "empty"),
+        ("a.html", "<table><tr><th>a<th>b</table><script src=x></script>", None, "--browser"),
     ],
 )
 def test_no_records_names_the_nearest_selector(name, body, matches, told):

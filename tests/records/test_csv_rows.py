@@ -77,6 +77,8 @@ def test_rows_that_are_no_data_are_left_out_and_told(body, told):
         ('a,b\n"say \\"x\\", ok",5" nail\n', ["a", "b"], [('say "x", ok', '5" nail')]),
         ('a,b\n"Big" Al,"a "b" c"\n', ["a", "b"], [('"Big" Al', 'a "b" c')]),
         ("a,b\n", ["a", "b"], []),
+        ("# licence\n" * 400 + "a;b\n1;2\n", ["a", "b"], [(1, 2)]),
+        ("town,1,2,3\nBern,7,5,9\n", ["town", "1", "2", "3"], [("Bern", 7, 5, 9)]),
         ("x y\n 1  2\n10 20\n", ["x", "y"], [(1, 2), (10, 20)]),
         ("full name\nAnn Lee\nBob Roy\n", ["full name"], [("Ann Lee",), ("Bob Roy",)]),
         ("# who,town\nAnn,Bern\n", ["# who", "town"], [("Ann", "Bern")]),
@@ -186,6 +188,11 @@ def test_duckdb_reads_a_body_as_the_plain_reader_does_or_declines(rows):
     page = page_of("a.csv", written([["1", "2", "3"], *rows], ","))
     bulk = bulk_rows(page)
     assert bulk is None or contents(bulk) == contents(plain_rows(page))
+
+
+@pytest.mark.parametrize("rest", ['"4,5,6\n7,8,9\n', '4,5\n"6,7\n8,9\n', '4,5,"6\n'])
+def test_duckdb_is_not_given_an_unclosed_quote(rest):
+    assert bulk_rows(page_of("a.csv", "a,b,c\n1,2,3\n" + rest)) is None
 
 
 def test_duckdb_takes_short_blank_and_padded_rows():

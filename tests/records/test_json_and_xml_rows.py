@@ -90,6 +90,13 @@ def test_declared_columns_of_json(selectors):
     assert (found.gaps, found.absent) == ([], [None])
 
 
+def test_a_declared_struct_may_lack_a_member_but_changes_none():
+    body = '[{"a": {"x": 1, "other": 2}}, {"a": {"x": 1.5}}, {"a": {"y": "many"}}, {"a": "x"}]'
+    found = read("a.json", body, columns=[column("a", "STRUCT(x INTEGER, y INTEGER)")])
+    assert found.column("a") == [{"x": 1, "y": None}, None, None, None]
+    assert found.kinds == ["bad-value"] * 3
+
+
 def test_a_json_schema_gives_the_columns():
     item = {"properties": {"name": {}, "age": {}}, "required": ["name"], "type": "object"}
     found = read("a.json", json.dumps(PEOPLE), schema=json.dumps({"type": "array", "items": item}))

@@ -41,6 +41,8 @@ def _kind(cell: str) -> str | None:
 def naming_evidence(row: Row, below: Sequence[Row]) -> int:
     """Tell whether a row names the rows below (1), is one of them (-1), or may be either (0)."""
     below = [other for other in below[:_ROWS_JUDGED] if any(other)]
+    if len(row) > 3 and _kind(row[0]) != "number" and _counts_up(row[1:]):
+        return 1 if below and not _counts_up(below[0][1:]) else -1
     like_data = False
     years = [int(cell) for cell in row if _YEAR.fullmatch(cell.strip())]
     for index, cell in enumerate(row[:200]):
@@ -60,6 +62,12 @@ def naming_evidence(row: Row, below: Sequence[Row]) -> int:
                 return 1
         like_data = True
     return -1 if like_data else 0
+
+
+def _counts_up(cells: Row) -> bool:
+    """Tell whether the cells are 0, 1, 2, ... or 1, 2, 3, ..., as the names of months may be."""
+    first = 0 if cells and cells[0] == "0" else 1
+    return all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
 def find_start(rows: Sequence[Row], comment: str = "#") -> int:
@@ -84,6 +92,8 @@ def _is_comment(rows: Sequence[Row], index: int, comment: str) -> bool:
         return True
     if not row[0].startswith(comment):
         return False
+    if filled(row) < 2 and row[0].startswith(f"{comment} "):
+        return True
     below = [other for other in rows[index + 1 : index + _ROWS_JUDGED] if any(other)]
     if not below:
         return filled(row) < 2

@@ -14,6 +14,7 @@ from webquery.errors import UsageError
 
 # In order of preference: a comma is the likeliest to be mere text.
 SEPARATORS = "\t;|,"
+SPACES = " \t\xa0\u3000"
 _QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*+(?:""[^"]*+)*+"')
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^'\r\n]*+(?:''[^'\r\n]*+)*+'(?![^\r\n\t,;|])")
 _FIGURE = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?|\0")
@@ -41,8 +42,8 @@ def find_dialect(sample: str, options: ReadOptions) -> Dialect:
     quote = _find_quote(sample) if options.quote is None else options.quote
     bare = (_SINGLE_QUOTED if quote == "'" else _QUOTED).sub("\0", sample) if quote else sample
     comment = options.comment or "#"
-    lines = [line for line in re.split(r"[\r\n]+", bare)[:500] if line.strip()]
-    lines = [line for line in lines if not line.startswith(comment)] or lines
+    lines = [line for line in re.split(r"[\r\n]+", bare) if line.strip()]
+    lines = ([line for line in lines if not line.startswith(comment)] or lines)[:500]
     hint = _EXCEL_HINT.match(sample)
     separator = options.separator or (hint[1] if hint else _find_separator(lines))
     separator = "\t" if separator == r"\t" else separator
@@ -138,13 +139,15 @@ def _closes(part: str, quote: str) -> bool:
 
 def trimmed(record: Record, dialect: Dialect) -> list[str]:
     """Give the cells without the spaces around them, but for spaces inside quotes."""
-    cells = list(map(str.strip, record.cells))
+    cells = [cell.strip(SPACES) for cell in record.cells]
     quote = dialect.quote
-    if cells == record.cells or not quote or quote not in record.raw:
+    if not quote or quote not in record.raw:
         return cells
     return [
-        cell
-        if bare and bare != cell and quote + cell.replace(quote, quote * 2) + quote in record.raw
-        else bare
+        "" if cell.isspace() else cell if bare != cell and _is_quoted(cell, record, quote) else bare
         for cell, bare in zip(record.cells, cells, strict=True)
     ]
+
+
+def _is_quoted(cell: str, record: Record, quote: str) -> bool:
+    return quote + cell.replace(quote, quote * 2) + quote in record.raw

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _SAMPLE = 200_000
 _TAIL = 20_000
+_COMMENTS = re.compile(r"(?:(?:# .*|#?[ \t\r,;]*+)\n)*+")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -119,7 +120,9 @@ def find_layout(text: str, options: ReadOptions) -> Layout:
 
 
 def _head(text: str, dialect: Dialect, options: ReadOptions) -> list[Record]:
+    comments = _COMMENTS.match(text)
     wanted = 300 + (options.skip or 0) + (options.header or 0)
+    wanted += comments[0].count("\n") if comments else 0
     size = _SAMPLE
     while True:
         records = list(islice(split_records(text[:size], dialect), wanted + 1))

@@ -1,11 +1,14 @@
 """The rows of delimited text. DuckDB reads a large, regular body."""
 
+import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from arro3.core import Table
 from turbohtml import Element
 
+from webquery.documents.csv_records import SPACES, Dialect
 from webquery.documents.csv_table import Layout, find_layout, read_table
 from webquery.documents.names import original_text
 from webquery.documents.page import Page
@@ -14,8 +17,6 @@ from webquery.records.engine import literal, query
 from webquery.records.fields import Field, Rows, check_size, grid_fields
 
 _BULK_FROM = 1_000_000
-# What str.strip takes off, as far as it is met in files.
-_SPACES = " \t\xa0\u3000"
 
 
 def csv_rows(page: Page) -> Rows:
@@ -99,21 +100,43 @@ def _read_body(page: Page, layout: Layout) -> Table | None:
             f" columns = {dict.fromkeys(names, 'VARCHAR')}"
         )
         blank = " AND ".join(f"{name} IS NULL" for name in names)
-        attempts = [f"SELECT *, NULL::UTINYINT FROM {source})"]
-        if len(names) < 256 and "\n#" not in text and "\x01" not in text:
-            cells = ", ".join(f"nullif({name}, '') AS {name}" for name in names)
-            length = " + ".join(f"({name} IS NOT NULL)::UTINYINT" for name in names)
-            attempts.append(
-                f"SELECT {cells}, {length} FROM {source},"
-                " null_padding = true, nullstr = '\x01', parallel = false)"
-            )
-        for attempt in attempts:
+        for attempt in _attempts(source, names, text, layout):
             try:
                 table = query(f"FROM ({attempt}) WHERE NOT ({blank})")
             except duckdb.Error:
                 continue
             return _tidied(table.rename_columns([*names, "length"]), labels, page, layout)
     return None
+
+
+def _attempts(source: str, names: list[str], text: str, layout: Layout) -> Iterator[str]:
+    yield f"SELECT *, NULL::UTINYINT FROM {source})"
+    # When it pads short rows, DuckDB drops all that follows an unclosed quote, and says nothing.
+    if (
+        len(names) < 256
+        and "\n#" not in text
+        and "\x01" not in text
+        and _quotes_close(text, layout)
+    ):
+        cells = ", ".join(f"nullif({name}, '') AS {name}" for name in names)
+        length = " + ".join(f"({name} IS NOT NULL)::UTINYINT" for name in names)
+        padding = "null_padding = true, nullstr = '\x01', parallel = false"
+        yield f"SELECT {cells}, {length} FROM {source}, {padding})"
+
+
+def _quotes_close(text: str, layout: Layout) -> bool:
+    """Tell whether quotes stand only round whole values, or doubled inside them."""
+    quote, inner = re.escape(layout.dialect.quote), _not_a_bound(layout.dialect)
+    if not quote:
+        return True
+    plain = f"[^{quote}]*+"
+    quoted = f"(?<!{inner}){quote}{plain}(?:{quote}{quote}{plain})*+{quote}(?!{inner})"
+    pattern = re.compile(f"{plain}(?:{quoted}{plain})*+")
+    return pattern.fullmatch(text, layout.start, layout.end) is not None
+
+
+def _not_a_bound(dialect: Dialect) -> str:
+    return f"[^{re.escape(dialect.separator)}\r\n]"
 
 
 def _tidied(table: Table, labels: list[str], page: Page, layout: Layout) -> Table | None:
@@ -123,32 +146,29 @@ def _tidied(table: Table, labels: list[str], page: Page, layout: Layout) -> Tabl
         f"coalesce({name}, '') = {literal(label)}"
         for name, label in zip(names, labels, strict=True)
     )
-    spaces = [space for space in _SPACES if space in page.source]
-    padded = [
-        " OR ".join(f"prefix({name}, '{space}') OR suffix({name}, '{space}')" for space in spaces)
-        for name in names
-    ]
-    tests = ", ".join(f"bool_or({test or 'false'})" for test in (is_header, *padded))
-    repeats, *needs_trim = (c[0].as_py() for c in query(f"SELECT {tests} FROM t", t=table).columns)
-    if repeats:
+    spaces = [space for space in SPACES if space in page.source]
+    tests = ["{c} < '!'", *(f"suffix({{c}}, '{space}')" for space in spaces)]
+    tests += [f"prefix({{c}}, '{space}')" for space in spaces if space > " "]
+    padded = [" OR ".join(tests).format(c=name) for name in names]
+    found = ", ".join(f"bool_or({test})" for test in (is_header, *padded))
+    repeats, *needs_trim = (c[0].as_py() for c in query(f"SELECT {found} FROM t", t=table).columns)
+    if repeats or (any(needs_trim) and _quotes_spaces(page.source, layout.dialect)):
         return None
     if not any(needs_trim):
         return table
-    quote, separator = layout.dialect.quote, layout.dialect.separator
-    edges = [
-        edge
-        for space in spaces
-        for bound in (separator, "\n", "\r")
-        for edge in (bound + quote + space, space + quote + bound)
-    ]
-    if quote and quote in page.source and any(edge in f"\n{page.source}\n" for edge in edges):
-        return None
     cells = ", ".join(
-        f"nullif(trim({name}, '{_SPACES}'), '') AS {name}" if trim else name
+        f"nullif(trim({name}, '{SPACES}'), '') AS {name}" if trim else name
         for name, trim in zip(names, needs_trim, strict=True)
     )
     blank = " AND ".join(f"{name} IS NULL" for name in names)
     return query(f"FROM (SELECT {cells}, length FROM t) WHERE NOT ({blank})", t=table)
+
+
+def _quotes_spaces(text: str, dialect: Dialect) -> bool:
+    """Tell whether a quoted value may begin or end with a space."""
+    quote, inner = re.escape(dialect.quote), _not_a_bound(dialect)
+    edge = rf"{quote}(?:(?<!{inner}{quote})\s|(?<=\s{quote})(?!{inner}))"
+    return bool(quote) and re.search(edge, text) is not None
 
 
 def _without_trailing_blank(fields: list[Field]) -> list[Field]:

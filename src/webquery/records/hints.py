@@ -31,6 +31,8 @@ def records_hint(specimen: Specimen, spec: RecordSpec) -> str:
     page, settings = specimen.page, specimen.settings
     if not page.content.strip():
         return "the document is empty"
+    if find_rows(page, spec, settings).stated_empty:
+        return "its table has no rows; if a script fills it, add --browser"
     if spec.matches is None:
         problem = "the page has no data table" if page.format == "html" else "none were found"
     else:

@@ -60,7 +60,8 @@ def _rows_at(page: Page, document: Any, path: Path | None) -> Rows:
     holder = document
     for key in path:
         holder = holder[key]
-    notes = [f"the rows are those of {_selector(path, holder)}"] if path else []
+    is_doubtful = path and not _PAYLOAD.fullmatch(path[-1]) and len(_content(document)) > 1
+    notes = [f"the rows are those of {_selector(path, holder)}"] if is_doubtful else []
     if isinstance(holder, dict):
         return Rows(
             len(holder),
@@ -130,7 +131,7 @@ def _find_records(page: Page, document: Any) -> Path | None:
 
 
 def _collections(holder: dict[str, Any], path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    content = [key for key in holder if not _ENVELOPE.fullmatch(key)]
+    content = _content(holder)
     lone = [key for key in holder if isinstance(holder[key], list | dict)]
     for key in content or (lone if len(lone) == 1 and isinstance(holder[lone[0]], list) else ()):
         value = holder[key]
@@ -145,6 +146,10 @@ def _collections(holder: dict[str, Any], path: Path = ()) -> Iterator[tuple[Path
         elif isinstance(value, dict) and len(path) < _DEEPEST_ENVELOPE:
             inner = _collections(value, (*path, key))
             yield from (each for each in inner if wrapped or _holds_records(each[1]))
+
+
+def _content(holder: dict[str, Any]) -> list[str]:
+    return [key for key in holder if not _ENVELOPE.fullmatch(key)]
 
 
 def _holds_records(collection: Any) -> bool:

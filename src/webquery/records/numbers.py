@@ -15,6 +15,7 @@ _PLAIN_FORMS: dict[int, int | str] = {
     **dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060"), ""),
     ord("’"): "'",
 }
+_PLAIN = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,2})?")
 _PARTS = re.compile(
     r"(?P<before>\D*?)(?P<digits>(?:(?<![^\W\d])[.,])?\d+(?:[.,' ]\d+)*)"
     r"(?P<exponent>[eE][-+]?\d{1,3})?(?P<after>\D*)"
@@ -27,7 +28,14 @@ _FORMS = {
     for mark, other in (".,", ",.")
 }
 _FOOTNOTES = re.compile(r"(?:\s*\[\w{1,8}\]|[*†‡])+$")
-_CURRENCY = re.compile(r"[A-Z]{3}|[A-Z]{0,2}[$£¥]|kr\.?|Fr\.|Rs\.?|R|zł|Kč|Ft|lei|руб\.?|[元円원]")
+_CODES = (
+    "AED ARS AUD BDT BGN BRL BTC CAD CHF CLP CNY COP CZK DKK EGP EUR GBP GHS HKD HUF IDR ILS INR "
+    "ISK JPY KES KRW KWD LKR MAD MXN MYR NGN NOK NPR NZD PEN PHP PKR PLN QAR RMB RON RSD RUB SAR "
+    "SEK SGD THB TRY TWD UAH USD VND ZAR"
+)
+_CURRENCY = re.compile(
+    _CODES.replace(" ", "|") + r"|[A-Z]{0,2}[$£¥]|kr\.?|Fr\.|Rs\.?|R|zł|Kč|Ft|lei|руб\.?|[元円원]"
+)
 _UNIT = re.compile(
     r"[%‰°℃℉\"'x×].?|[kmcµ]?[gl]|[kmc]m[²³]?|m[²³]|"
     r"[KMGTk]i?B|k?Wh?|m?s|h|min|lbs?|oz|ft"
@@ -59,6 +67,8 @@ def read_number(text: str, type_name: str) -> Reading:
     """Give the number that the text means under each decimal mark that it can have."""
     if isinstance(text, Numeral):
         return Reading({None: str(text)})
+    if _PLAIN.fullmatch(text):
+        return Reading({"." if "." in text else None: text})
     if len(text) > 200:
         raise UnreadableError("is no number")
     parts = _PARTS.fullmatch(_FOOTNOTES.sub("", text.translate(_PLAIN_FORMS).strip()))

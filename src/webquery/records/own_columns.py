@@ -1,6 +1,5 @@
 """A source's own columns over all its pages. A column is typed only if no value changes by it."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +7,8 @@ from functools import reduce
 
 from arro3.core import ChunkedArray, Table
 
-from webquery.records.engine import literal, query, table_of, text_array
+from webquery.records.casts import from_json
+from webquery.records.engine import query, table_of, text_array
 from webquery.records.fields import Field, absent_field
 from webquery.records.shapes import NUMBERS, ListOf, Shape, as_json, is_nested, merged, type_of
 
@@ -70,7 +70,7 @@ def _united(name: str, parts: list[tuple[int, Field]]) -> tuple[OwnColumn, Shape
         [chunk for array in arrays for chunk in array.chunks] or text_array([]).chunks
     )
     if not isinstance(shape, str):
-        sql = f"SELECT from_json(v, {literal(json.dumps(type_of(shape)))}) FROM t"
+        sql = f"SELECT {from_json('v', type_of(shape))} FROM t"
         values = query(sql, t=table_of({"v": values})).column(0)
     absent = b""
     if any(field.absent for _, field in parts):

@@ -68,7 +68,7 @@ def read_records(page: Page, spec: RecordSpec, settings: Settings) -> PageRecord
     rows = find_rows(page, spec, settings)
     fields = _fields(page, rows, spec, settings)
     total = _total(page, spec, settings)
-    says_empty = not rows.count and (rows.stated_empty or total == 0 or _says_empty(page, spec))
+    says_empty = not rows.count and (total == 0 or _says_empty(page, rows, spec))
     lacks = any(map(is_empty, fields)) if rows.count else not says_empty
     return PageRecords(
         page.url,
@@ -112,9 +112,13 @@ def _total(page: Page, spec: RecordSpec, settings: Settings) -> int | None:
     return next((total for total in totals if total is not None), None)
 
 
-def _says_empty(page: Page, spec: RecordSpec) -> bool:
+def _says_empty(page: Page, rows: Rows, spec: RecordSpec) -> bool:
     if page.format == "html":
-        return says_no_results(page.text or "")
+        # A script may yet fill an empty table.
+        is_final = rows.stated_empty and page.tree.find("script") is None
+        return is_final or says_no_results(page.text or "")
+    if rows.stated_empty:
+        return True
     try:
         natural = natural_rows(page) if spec.matches else None
     except Error:

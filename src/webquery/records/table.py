@@ -115,19 +115,19 @@ def _table(
         sources += array("q", [source]) * records.count
         positions.extend(range(1, records.count + 1))
     count = len(sources)
-    dropped = [ord("1") in marks for marks in zip(*required, strict=True)] or [False] * count
+    dropped = bytes(ord("1") in marks for marks in zip(*required, strict=True)) or bytes(count)
     fixed = {
-        "source": _integers(sources),
-        "position": _integers(positions),
-        "dropped": ChunkedArray([Array(dropped, DataType.bool())]),
+        "source": _from_buffer(sources, DataType.int64()),
+        "position": _from_buffer(positions, DataType.int64()),
+        "dropped": _from_buffer(array("B", dropped), DataType.bool()),
         "absent": text_array(_by_row(absent, count)),
     }
     columns = fixed | {f"c{at}": column for at, column in enumerate(values)}
     return table_of(columns)
 
 
-def _integers(numbers: "array[int]") -> ChunkedArray:
-    return ChunkedArray([Array.from_buffer(numbers) if numbers else Array([], DataType.int64())])
+def _from_buffer(numbers: "array[int]", kind: DataType) -> ChunkedArray:
+    return ChunkedArray([Array.from_buffer(numbers).cast(kind) if numbers else Array([], kind)])
 
 
 def _by_row(absent: list[bytes], count: int) -> list[str | None]:

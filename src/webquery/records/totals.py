@@ -29,7 +29,8 @@ _NOTHING = re.compile(
     rf"(?<![\d.,])\b(?:no|0|zero|keine?|aucune?|nessun|nenhum|ningún|sin|geen|inga|brak)"
     rf"\s+(?:(?:matching|search|more|passenden?)\s+)?(?!items? in )(?:such)?{_THINGS}"
     r"(?!\w* in (?:your |the )?(?:cart|basket|bag))"
-    r"|\b(?:no|0) (?:\w+ ){1,3}(?:found|match(?:e[sd])?)\b|\bnothing (?:was )?(?:found|match)"
+    r"|\b(?:no|0) (?:\w+ ){1,3}(?:found|match(?:e[sd])?)\b|\bno data\b"
+    r"|\bnothing (?:was )?(?:found|match|to (?:show|display))"
     r"|(?:n['’]t|not) (?:match|find|return) any|\b(?:nichts|keine \w+) gefunden"
     r"|\bno (?:se (?:han )?encontr|hay resultados)|ничего не найдено|没有找到|見つかりません",
     re.IGNORECASE,

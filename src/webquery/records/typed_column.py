@@ -7,12 +7,12 @@ from typing import Any
 from arro3.core import ChunkedArray
 
 from webquery.documents.options import ReadOptions
+from webquery.records.casts import compound_array, is_compound, unfit_texts
 from webquery.records.dates import is_moment_type, read_moment
-from webquery.records.engine import query, table_of, text_array
+from webquery.records.engine import text_array
 from webquery.records.fields import Field, Numeral
 from webquery.records.numbers import fit_number, is_number_type, read_number
 from webquery.records.readings import Reading, UnreadableError
-from webquery.records.shapes import as_json
 from webquery.records.spec import ColumnSpec
 from webquery.report.facts import Gap
 
@@ -88,20 +88,9 @@ class TypedColumn:
         for url, field in waiting:
             values += self._converted(url, field)
         self._readings = {}
-        if not self._is_list and not self._is_nested:
-            return text_array(values)
-        # A plain cast from text would not read JSON's escapes, so nested values are built here.
-        casts = "::JSON"
-        if self._is_list:
-            values = [items and as_json(items) for items in values]
-            casts += "::VARCHAR[]::JSON[]" if self._is_nested else "::VARCHAR[]"
-        if self._is_nested:
-            casts += f"::{self.type}"
-        # An answer with no rows would have no chunk to carry its type.
-        texts = table_of({"v": text_array(values or [None])})
-        return ChunkedArray(
-            [query(f"SELECT v{casts} FROM t", t=texts)[0].combine_chunks().slice(0, len(values))]
-        )
+        if is_compound(self.type):
+            return compound_array(values, self.type)
+        return text_array(values)
 
     def findings(self) -> Iterator[Gap | str]:
         for text, fault in self._faults.items():
@@ -126,10 +115,6 @@ class TypedColumn:
     def _is_ours(self) -> bool:
         kind = self._item_type
         return self._is_number or is_moment_type(kind) or kind in ("BOOLEAN", "VARCHAR")
-
-    @property
-    def _is_nested(self) -> bool:
-        return holds_json(self._item_type) and self._item_type != "JSON"
 
     @property
     def _advice(self) -> str:
@@ -224,16 +209,9 @@ class TypedColumn:
 
     def _try_casts(self) -> None:
         """Leave it to DuckDB to say which values of any other type it can read."""
-        texts = table_of({"v": text_array([text for text, _ in self._readings])})
-        value = "v::JSON" if self._is_nested else "v"
-        refused = query(f"SELECT v FROM t WHERE try({value}::{self._item_type}) IS NULL", t=texts)
-        for text in refused.column(0).to_pylist():
-            self._readings[text, False] = UnreadableError(f"is no {self._item_type}")
-
-
-def holds_json(type_name: str) -> bool:
-    """Tell whether values of this type are read from JSON text."""
-    return type_name == "JSON" or type_name.startswith(("STRUCT", "MAP")) or type_name[-1] == "]"
+        for text in unfit_texts([text for text, _ in self._readings], self._item_type):
+            error = UnreadableError(f"is no {self._item_type}")
+            self._readings[text, False] = self._readings[text, True] = error
 
 
 def _differs(reading: Reading) -> bool:

@@ -27,12 +27,9 @@ Repeats = set[tuple[str, str]]
 
 def xml_rows(page: Page) -> Rows:
     [root] = page.tree.select(":root")
-    elements, notes = _entries(root), []
-    if elements is None:
-        elements = _find_records(page, root)
-        if elements and root not in (elements[0], elements[0].parent):
-            notes.append(f"the rows are those of {_selector(elements[0])}")
-    return Rows(len(elements), lambda: xml_fields(page, elements), lambda: elements, True, notes)
+    entries = _entries(root)
+    elements = _find_records(page, root) if entries is None else entries
+    return Rows(len(elements), lambda: xml_fields(page, elements), lambda: elements, True)
 
 
 def _entries(root: Element) -> list[Element] | None:
