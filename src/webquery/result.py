@@ -107,6 +107,10 @@ class Result:
         while chunk := (self._buffer.pop(0) if self._buffer else next(self._chunks, None)):
             yield chunk
 
+    def _interrupt(self) -> None:
+        """Break off the statement that DuckDB is running; any thread may call it."""
+        self._execution.database.interrupt()
+
     def _write_parquet(self, path: str | Path) -> None:
         """On Ctrl-C, write the rows so far."""
         copy = f"COPY __wq_all TO {string(str(path))} (FORMAT parquet)"
@@ -151,9 +155,9 @@ class Result:
             yield [_trimmed(row, padded) for row in chunk] if padded else chunk
 
     def _read_rows(self) -> Iterator[Any]:
-        make = namedtuple("Row", self.columns, rename=True)._make  # type: ignore[misc]
+        row_type: Any = namedtuple("Row", self.columns, rename=True)  # type: ignore[misc]
         for chunk in self._batches():
-            yield from map(make, chunk)
+            yield from map(row_type._make, chunk)
 
     def _rows_are_spent(self) -> bool:
         return self._table is not None or getattr(self._rows, "gi_frame", None) is None

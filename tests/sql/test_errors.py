@@ -28,7 +28,7 @@ LINKS = "Anchor a SUCH THAT base = $s"
         ("FROM Record r SUCH THAT base = $s COLUMNS (a, a)", "a", "Two columns"),
         ("FROM Record r SUCH THAT base = $s WITH (dates = 'x')", "'x'", "dmy"),
         (f"SELECT link_status(max(href)) FROM {LINKS}", "link_status(max(href))", "aggregate"),
-        ("SELECT doc(unnest([$s]))", "doc(unnest([$s]))", "subquery"),
+        ("SELECT doc(unnest([$s]))", "unnest([$s])", "subquery"),
         (f"SELECT completeness(d) FROM {PAGE}", "completeness(d)", "Record"),
         ("DEFINE LINK [x] AS lable = 'a'; SELECT 1", "lable", "label"),
         ("DEFINE LINK [x] AS doc(href) = null; SELECT 1", "doc(href)", "WHERE"),

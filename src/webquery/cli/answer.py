@@ -26,7 +26,7 @@ _ROWS_AT_ONCE = 2048
 
 def write_answer(result: "Result", output: Output, reporting: Reporting) -> int:
     """Give the exit status. After Ctrl-C the rows so far stand beside the file of `-o`."""
-    interruption = Interruption(result._execution.database._connection.interrupt)
+    interruption = Interruption(result._interrupt)
     with ExitStack() as stack:
         draft = stack.enter_context(replacing(output.path)) if output.path else None
         progress = stack.enter_context(Progress(wanted=not reporting.quiet))

@@ -41,7 +41,7 @@ def read_options(**given: Any) -> ReadOptions:
     return ReadOptions(**{name: checked_option(name, value) for name, value in given.items()})
 
 
-def checked_option(name: str, value: object) -> object:
+def checked_option(name: str, value: object) -> Any:
     if name not in OPTION_NAMES:
         remedy = f"choose among {', '.join(OPTION_NAMES)}"
         raise UsageError(f"There is no reading option {name}", remedy=remedy)

@@ -20,17 +20,23 @@ class Fill:
 
     rows: int
     shares: dict[str, float]
+    records: dict[str, int]
+    """By range, the records that the answer returned or aggregated."""
 
     @classmethod
     def of(cls, report: dict[str, Any]) -> "Fill":
         rows = int(report["rows"])
         shares = {name: filled / rows for name, filled in report["filled"].items() if rows}
         # An aggregate hides an empty column from the answer, but not from its range's counts.
+        records = {}
         for variable, counts in report["completeness"].items():
+            records[variable] = max(
+                (int(f["values"]) for f in counts["fields"].values()), default=0
+            )
             for name, field in counts["fields"].items():
                 if field["values"]:
                     shares[f"{variable}.{name}"] = 1 - field["missing_values"] / field["values"]
-        return cls(rows, shares)
+        return cls(rows, shares, records)
 
 
 def read_baseline(path: str) -> Fill:
@@ -70,11 +76,17 @@ def _drift(before: Fill, now: Fill, tolerance: float) -> list[str]:
     details = []
     if fell(before.rows, now.rows):
         details.append(f"the rows fell from {before.rows:,} in the baseline to {now.rows:,}")
+    else:
+        details += [
+            f"the records of {variable} fell from {old:,} in the baseline to {new:,}"
+            for variable, old in before.records.items()
+            if fell(old, new := now.records.get(variable, old))
+        ]
     fallen = [name for name, old in before.shares.items() if fell(old, now.shares.get(name, 0))]
     for name in fallen if now.rows else ():
         if "." not in name or name.partition(".")[2] not in fallen:
-            new = f"{now.shares[name]:.0%} now" if name in now.shares else "is gone now"
+            state = f"{now.shares[name]:.0%} now" if name in now.shares else "is gone now"
             details.append(
-                f"{name} was {before.shares[name]:.0%} filled in the baseline, and {new}"
+                f"{name} was {before.shares[name]:.0%} filled in the baseline, and {state}"
             )
     return details

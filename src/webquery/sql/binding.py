@@ -97,7 +97,7 @@ class Binder:
         nodes = list(_in_sight(table.select, variable))
         renamed = {tree.alias(i).lower() for i in tree.items(table.select) if _renames(i)}
         shadowed = renamed.union(*map(tree.lambda_variables, nodes))
-        used_up = set()
+        used_up: set[int] = set()
         for node in nodes:
             name = tree.function_name(node)
             path = tree.column_path(node) or tuple(map(str.lower, tree.receiver(node)))

@@ -143,7 +143,7 @@ class RowsOf:
 
     def _rows(self, page: Page) -> list[Any]:
         if self.kind == "Anchor":
-            return anchors(page)
+            return anchors(page, labels="label" in self.names)
         if self.kind == "Resource":
             return resources(page)
         if self.kind == "Section":

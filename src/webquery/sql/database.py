@@ -3,10 +3,12 @@
 import json
 import os
 import re
+import signal
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +65,10 @@ class Database:
     def close(self) -> None:
         self._connection.close()
 
+    def interrupt(self) -> None:
+        with suppress(duckdb.ConnectionException):  # Once it is closed, nothing runs.
+            self._connection.interrupt()
+
     # Trees
 
     def parse(self, sql: Sql) -> Node:
@@ -87,7 +93,9 @@ class Database:
         return table
 
     def text(self, query: Node) -> str:
-        statement = json.dumps(tree.as_statement(query))
+        return self._print(tree.as_statement(query))
+
+    def _print(self, statement: str) -> str:
         return str(self.execute("SELECT json_deserialize_sql($1)", [statement]).fetchall()[0][0])
 
     def expression_text(self, expression: Node) -> str:
@@ -128,13 +136,13 @@ class Database:
 
     def run(self, query: Node, prefix: str = "", *, locate: bool = True) -> Any:
         """Run a tree. An error points at the node to blame, in the user's text."""
-        text = self.text(query)
-        names = {name for node in tree.walk(query) if (name := tree.parameter_name(node))}
+        statement = tree.as_statement(query)
+        text, names = self._print(statement), tree.parameter_names(statement)
 
         def span_of(offset: int, length: int) -> Span | None:
             return self._blame(query, text, offset - len(prefix.encode()), length)
 
-        with self._translating(span_of if locate else None):
+        with self._translating(span_of if locate else None), self._heeding_ctrl_c():
             return self._connection.execute(prefix + text, {n: self.parameters[n] for n in names})
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
@@ -185,6 +193,24 @@ class Database:
             if re.search("interrupted", str(error), re.I):
                 raise KeyboardInterrupt from None
             raise
+
+    @contextmanager
+    def _heeding_ctrl_c(self) -> Iterator[None]:
+        """After a signal DuckDB waits for its threads, unless the handler interrupts them."""
+
+        def stop(*_: object) -> None:
+            self.interrupt()
+            raise KeyboardInterrupt
+
+        is_ours = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        if not is_ours or threading.current_thread() is not threading.main_thread():
+            yield
+            return
+        signal.signal(signal.SIGINT, stop)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def _blame(self, query: Node, text: str, offset: int, length: int) -> Span | None:
         """Find in `query` the twin of the node that stands at this place of its printed text."""

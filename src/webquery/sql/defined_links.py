@@ -1,5 +1,7 @@
 """`DEFINE LINK`: which links of a page meet a predicate."""
 
+from collections.abc import Sequence
+
 from webquery import urls
 from webquery.errors import QueryError
 from webquery.navigation.web import Document, Web
@@ -57,8 +59,9 @@ class LinkType:
         for document in documents:
             self._links[document.id] = {}
             if rows := web.fact(document, self.rows_of, keep=False):
-                own = [document.id] * rows.size, [document.url] * rows.size, range(1, rows.size + 1)
-                for column, part in zip(columns, (*own, *rows.columns), strict=True):
+                parts: list[Sequence[object]] = [[document.id] * rows.size]
+                parts += [[document.url] * rows.size, range(1, rows.size + 1), *rows.columns]
+                for column, part in zip(columns, parts, strict=True):
                     column.extend(part)
         self._database.add_table("__wq_links", arrow_table(columns, self._types))
         for number, href in self._database.run(self._query).fetchall():

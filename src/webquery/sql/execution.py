@@ -1,5 +1,6 @@
 """One run of a query, from its text to its report."""
 
+import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -99,7 +100,7 @@ class Execution:
         try:
             self.database.describe(self._plan.query)
         except QueryError as error:
-            if "does not exist" in error.cause:
+            if re.search("with name .* does not exist", error.cause):
                 raise
 
     def _run(self) -> Iterator[str]:

@@ -16,12 +16,19 @@ _REMEDIES = (
     ),
     ("syntax error", "check the SQL here; a range reads Document d SUCH THAT start path d"),
     ("combining join type", "join a range that uses a column on its left by comma or LEFT JOIN"),
+    (
+        "correlated|lambda expr|unnest not",
+        "compute the address in a subquery or CTE, and use its column",
+    ),
     ("ambiguous", "put the table's name before the column"),
-    ("not found in from|not have a column|referenced table", "check the name's spelling"),
+    (
+        "not found in from|not have a column|referenced table|side of join",
+        "check the name's spelling",
+    ),
     ("group by", "add the column to GROUP BY, or wrap it in any_value()"),
     ("extension", "fetch with Record r SUCH THAT base = 'address'; DuckDB never uses the network"),
     ("disabled by configuration", "a server's callers read the web alone: use a Record range"),
-    ("does not exist", "check the name's spelling; a file's name goes in quotes"),
+    ("with name .* does not exist", "check the name's spelling; a file's name goes in quotes"),
     ("could not convert|conversion", "use TRY_CAST, or give the column its type in COLUMNS"),
     ("no function matches|cannot compare|cannot mix", "cast the value, as in x::VARCHAR"),
 )

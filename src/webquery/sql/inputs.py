@@ -32,9 +32,8 @@ class Inputs:
     def check(self) -> None:
         """Refuse, before anything is fetched, inputs that cannot be known in advance."""
         self._queries = self._prepare()
-        # Subqueries are copied later, which lets more WHERE terms apply.
         if any(map(is_volatile, self._fill.scope[-1].terms)):
-            self._queries = []
+            self._queries = []  # More terms may apply once their subqueries have been stored.
 
     def read(self) -> list[Input]:
         """Give the distinct inputs, in the order of the rows that they come from."""
@@ -63,38 +62,29 @@ class Inputs:
         if not probes:
             raise QueryError(
                 f"{fill.label} needs its address before the query runs, so it cannot take one from "
-                "an aggregate, a window, unnest() or a table that is not on its left",
+                "an aggregate or a window",
                 remedy="compute the address in a subquery or CTE, and use its column",
                 span=fill.span,
             )
         return [self._distinct(probe, len(choices[0])) for probe in probes]
 
     def _probe(self, outputs: list[Node]) -> Node | None:
-        database, prober = self._database, Prober(self._database)
-        nodes = list(tree.own_nodes(outputs[0]))
-        if any(tree.is_window(node) or tree.function_name(node) == "unnest" for node in nodes):
-            return None
-        # An aggregate does not bind inside another.
-        rowwise = database.expression("count(*) FILTER (__0 IS NULL)", outputs[0])
-        scope, ordered = self._fill.scope, [*outputs, self._order()]
-        if self._fill.addresses:
-            if prober.find([rowwise], scope) is None and not self._binds_at_last([rowwise]):
-                return None
-        elif (found := prober.find(ordered, scope)) is not None:
-            return found
-        else:
-            *_, widest = prober.candidates(ordered, scope)
-            bind(database, widest, self._text)
-        return prober.find(ordered, scope)
-
-    def _binds_at_last(self, outputs: list[Node]) -> bool:
-        """Where columns came late, the paper's double-quoted strings are still unsettled."""
-        *_, widest = Prober(self._database).candidates(outputs, self._fill.scope)
+        if not self._fill.addresses:
+            return self._bound([*outputs, self._order()])
         try:
-            bind(self._database, widest, self._text)
+            # An aggregate or a window does not bind inside an aggregate.
+            self._bound([self._database.expression("count(*) FILTER (__0 IS NULL)", outputs[0])])
+            return self._bound([*outputs, self._order()])
         except QueryError:
-            return False
-        return True
+            return None
+
+    def _bound(self, outputs: list[Node]) -> Node:
+        for candidate in Prober(self._database).candidates(outputs, self._fill.scope):
+            if self._database.binds(candidate):
+                return candidate
+        # Where columns came late, the paper's double-quoted strings are still to be settled.
+        bind(self._database, candidate, self._text)
+        return candidate
 
     def _order(self) -> Node:
         left = {id(leaf) for table in self._fill.scope[-1].tables for leaf in tree.leaves(table)}

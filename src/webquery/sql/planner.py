@@ -60,7 +60,7 @@ class Planner:
 
     def plan_query(self, query: Node, outer: Scope) -> None:
         level = Level()
-        for cte in _used(query):
+        for cte in tree.needed(tree.ctes(query), tree.body(query)):
             if tree.is_recursive(cte.query):
                 self._plan_recursion(cte, (*outer, level))
             else:
@@ -227,14 +227,3 @@ def _with_tables(scope: Scope, tables: tuple[Node, ...]) -> Scope:
 
 def _without_terms(scope: Scope) -> Scope:
     return (*scope[:-1], replace(scope[-1], terms=()))
-
-
-def _used(query: Node) -> list[tree.Cte]:
-    """List the CTEs that the query reads: nothing is fetched for the others."""
-    wanted = {tree.table_name(node) for node in tree.walk(tree.body(query))}
-    used = []
-    for cte in reversed(tree.ctes(query)):
-        if cte.name in wanted:
-            used.append(cte)
-            wanted |= {tree.table_name(node) for node in tree.walk(cte.query)}
-    return used[::-1]

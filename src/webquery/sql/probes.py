@@ -50,9 +50,9 @@ class Prober:
     def within(self, query: Node, scope: Scope) -> Node:
         """Put a query where it sees the scope's CTEs, and none of its tables."""
         for level in reversed(scope):
-            if level.ctes:
+            if ctes := tree.needed(level.ctes, query):
                 inner = self._database.table(query, "__wq_inner")
-                query = tree.with_ctes(self._database.query("FROM __0", inner), level.ctes)
+                query = tree.with_ctes(self._database.query("FROM __0", inner), ctes)
         return query
 
     def usable_terms(self, scope: Scope) -> list[Node]:
@@ -82,4 +82,5 @@ class Prober:
             template += f" FROM {listed(level.tables, ', ')}"
         if terms:
             template += f" WHERE {listed(terms, ' AND ')}"
-        return tree.with_ctes(self._database.query(template, *parts), level.ctes)
+        query = self._database.query(template, *parts)
+        return tree.with_ctes(query, tree.needed(level.ctes, query))

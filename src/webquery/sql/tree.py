@@ -4,6 +4,7 @@ Nodes are changed in place, and a probe shares nodes with the query that it serv
 """
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from webquery.errors import Span
 Node = dict[str, Any]
 
 _NOWHERE = 2**64 - 1
+_CONTAINERS = (dict, list)
 _QUERIES = ("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE")
 
 
@@ -25,7 +27,7 @@ def walk(root: Any, enter: Callable[[Node], bool] = lambda _: True) -> Iterator[
         elif isinstance(item, dict):
             yield item
             if item is root or enter(item):
-                waiting.extend(v for v in reversed(item.values()) if isinstance(v, dict | list))
+                waiting += [v for v in reversed(item.values()) if v and type(v) in _CONTAINERS]
 
 
 def own_nodes(root: Any) -> Iterator[Node]:
@@ -62,8 +64,13 @@ def substitute(template: Node, parts: Sequence[Node]) -> Node:
     return holder["root"]
 
 
-def as_statement(query: Node) -> Node:
-    return {"error": False, "statements": [{"node": query}]}
+def as_statement(query: Node) -> str:
+    return json.dumps({"error": False, "statements": [{"node": query}]}, check_circular=False)
+
+
+def parameter_names(statement: str) -> set[str]:
+    """Read the JSON, which is much quicker than a walk. Inside its strings, quotes are escaped."""
+    return {json.loads(name) for name in re.findall(r'"identifier": ("[^"]*")', statement)}
 
 
 def query_of(statement: Node) -> Node:
@@ -169,7 +176,7 @@ class Comparison(NamedTuple):
 def comparison(node: Node) -> Comparison | None:
     if node.get("class") != "COMPARISON":
         return None
-    operator = {"COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "<>"}.get(node["type"], node["type"])
+    operator = {"COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "<>"}.get(node["type"], "other")
     return Comparison(operator, node["left"], node["right"])
 
 
@@ -346,6 +353,17 @@ class Cte(NamedTuple):
 
 def ctes(query: Node) -> list[Cte]:
     return [Cte(e["key"].lower(), e["value"]["query_node"], e) for e in query["cte_map"]["map"]]
+
+
+def needed(definitions: Sequence[Cte], reader: Node) -> list[Cte]:
+    """Keep the CTEs that a query reads, directly or through others."""
+    wanted = {table_name(node) for node in walk(reader)} if definitions else set()
+    kept = []
+    for cte in reversed(definitions):
+        if cte.name in wanted:
+            kept.append(cte)
+            wanted |= {table_name(node) for node in walk(cte.query)}
+    return kept[::-1]
 
 
 def with_ctes(query: Node, definitions: Sequence[Cte]) -> Node:
