@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from webquery.cli.options import Command, bundle, flag, known_secrets, settings_options
+from webquery.cli.options import Command, bundle, known_secrets, setting_flag, settings_options
 from webquery.cli.terminal import tell
-from webquery.configuration import _KINDS, flag_of
+from webquery.configuration import checked_values
 from webquery.errors import UsageError
 from webquery.server.policy import Access, Limits, ignored_flags
 from webquery.settings import Confinement, Settings
@@ -18,21 +18,16 @@ _ALL = "all"
 _HOST = re.compile(r"(?:\*\.)?[\w.-]+(?::\d+)?|\[[\da-f:.]+\](?::\d+)?|[\da-f:]+", re.ASCII)
 _ORIGIN = re.compile(r"\*|[a-z][\w+.-]*://[^/?#@\s*]+")
 _DEFAULT_PORT = re.compile(r"(?<=^http://)([^/]*):80$|(?<=^https://)([^/]*):443$")
+_LIMITS = {field.name: field for field in fields(Limits)}
 
 
 def _gather_limits(arguments: dict[str, Any]) -> None:
-    given = {f.name: (f, arguments.pop(f.name)) for f in fields(Limits)}
-    arguments["limits"] = Limits(
-        **{n: _KINDS[f.metadata["kind"]][0](v) for n, (f, v) in given.items() if v}
-    )
+    given = {name: arguments.pop(name) for name in _LIMITS}
+    arguments["limits"] = Limits(**checked_values(_LIMITS, given))
 
 
 _limit_options = bundle(
-    [
-        flag("Limits of the server", flag_of(f.name), help=f.metadata["help"])
-        for f in fields(Limits)
-    ],
-    _gather_limits,
+    [setting_flag(field, "Limits of the server") for field in _LIMITS.values()], _gather_limits
 )
 
 
@@ -119,7 +114,7 @@ def command(
         logging.getLogger("webquery.access").setLevel(logging.WARNING if quiet else logging.INFO)
         if ignored := ignored_flags(settings):
             tell(f"Ignoring {', '.join(ignored)}: a server's callers choose what it fetches.")
-        tell(f"Serving on {server.origin}/ until Ctrl-C.")
+        click.echo(f"Serving on {server.origin}/ until Ctrl-C.")
         server.run_until_stopped()
 
 

@@ -9,13 +9,13 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from webquery.cli.values import embedded_json, json_text
 from webquery.connection import Connection
 from webquery.errors import IncompleteWarning, LimitError
 from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
 from webquery.report.report import Report
 from webquery.settings import Settings
+from webquery.values import embedded_json, json_text
 
 if TYPE_CHECKING:
     from webquery.result import Result
