@@ -77,6 +77,8 @@ def test_rows_that_are_no_data_are_left_out_and_told(body, told):
         ('a,b\n"say \\"x\\", ok",5" nail\n', ["a", "b"], [('say "x", ok', '5" nail')]),
         ('a,b\n"Big" Al,"a "b" c"\n', ["a", "b"], [('"Big" Al', 'a "b" c')]),
         ("a,b\n", ["a", "b"], []),
+        (",0.5\na,1.5\nb,2.5\n", ["column1", "0.5"], [("a", 1.5), ("b", 2.5)]),
+        ("say\nHi, you\nNo\nA, b, c\n", ["say"], [("Hi, you",), ("No",), ("A, b, c",)]),
         ("# licence\n" * 400 + "a;b\n1;2\n", ["a", "b"], [(1, 2)]),
         ("town,1,2,3\nBern,7,5,9\n", ["town", "1", "2", "3"], [("Bern", 7, 5, 9)]),
         ("x y\n 1  2\n10 20\n", ["x", "y"], [(1, 2), (10, 20)]),

@@ -23,6 +23,9 @@ ARRAYS = [[1, "Ann"], [2, "Bob"]]
         {"columns": ["id", "name"], "rows": ARRAYS, "suggested_facets": [{"name": "id"}]},
         {"meta": {"view": {"columns": [{"name": "id"}, {"name": "name"}]}}, "data": ARRAYS},
         [["id", "name"], *ARRAYS],
+        [{"page": 1, "total": 2}, PEOPLE],
+        {"name": "World", "countries": PEOPLE},
+        {"page": 1, "pages": PEOPLE},
     ],
 )
 def test_the_records_are_found_in_any_envelope(document):

@@ -43,6 +43,9 @@ def naming_evidence(row: Row, below: Sequence[Row]) -> int:
     below = [other for other in below[:_ROWS_JUDGED] if any(other)]
     if len(row) > 3 and _kind(row[0]) != "number" and _counts_up(row[1:]):
         return 1 if below and not _counts_up(below[0][1:]) else -1
+    is_corner = len(row) > 1 and not row[0] and filled(row) == len(row) - 1
+    if is_corner and len(below) > 1 and all(other[0] for other in below):
+        return 1
     like_data = False
     years = [int(cell) for cell in row if _YEAR.fullmatch(cell.strip())]
     for index, cell in enumerate(row[:200]):
@@ -126,7 +129,8 @@ def _begins_anew(rows: Sequence[Row], index: int, start: int, widest: int) -> bo
         names_one_of_two = count == 2 and not above[0].strip() if above else False
         if set_apart:
             return usual > 1 or evidence > 0 or len(row) > len(rows[start])
-        return usual > 1 and (evidence > 0 or (evidence == 0 and not names_one_of_two))
+        covers = len(row) >= median_high(map(len, below)) and not names_one_of_two
+        return usual > 1 and (evidence > 0 or (evidence == 0 and covers))
     if evidence > 0:
         return not _has_data_of(rows[start:index], below)
     if evidence < 0 or usual <= widest:

@@ -26,12 +26,17 @@ _PAYLOAD = re.compile(
     re.IGNORECASE,
 )
 _COLUMN_NAMES = re.compile(r"col(?:umn)?s|column_?names|fields|headers?", re.IGNORECASE)
-_ENVELOPE = re.compile(
-    r"_?(?:links|meta\w*|errors?|warnings|included|\w*facets?\w*|aggregations|filters|sort|schema"
-    r"|\w*(?:total|count|pag(?:e|ing|ination)|cursor|more)\w*|next\w*|prev\w*|offset|limit|start"
-    r"|status|ok|success|code|message|query|took|version|@context|@odata\.\w+)",
+_ASIDE = re.compile(
+    r"_?(?:links|meta(?:data)?|errors?|warnings|included|\w*facets?\w*|aggregations|filters|sort"
+    r"|schema|pagination|paging|page_?info|@context)",
     re.IGNORECASE,
 )
+_BOOKKEEPING = re.compile(
+    r"\w*(?:total|count|pages?|cursor|more)|(?:total|page|next|prev|num)\w*|offset|limit|start"
+    r"|status|ok|success|code|message|query|took|version|@odata\.\w+",
+    re.IGNORECASE,
+)
+_SECOND_ITEMS = ":root > :nth-child(2) > *"
 _DEEPEST_ENVELOPE = 5
 
 
@@ -57,6 +62,14 @@ def json_rows(page: Page) -> Rows:
 def _rows_at(page: Page, document: Any, path: Path | None) -> Rows:
     if path is None:
         return Rows(1, lambda: _fields(page, [document]), lambda: page.tree.select(":root"))
+    if not path and _follows_its_envelope(document):
+        listed = document[1]
+        return Rows(
+            len(listed),
+            lambda: _fields(page, listed),
+            lambda: page.tree.select(_SECOND_ITEMS),
+            True,
+        )
     holder = document
     for key in path:
         holder = holder[key]
@@ -79,6 +92,16 @@ def _rows_at(page: Page, document: Any, path: Path | None) -> Rows:
         return (found if path else child_elements(found[0]))[skipped:]
 
     return Rows(len(records), lambda: _fields(page, records, labels), elements, True, notes)
+
+
+def _follows_its_envelope(document: Any) -> bool:
+    """Tell the form `[{"page": 1, ...}, [records]]`."""
+    return (
+        isinstance(document, list)
+        and len(document) == 2
+        and list(map(type, document)) == [dict, list]
+        and any(map(_BOOKKEEPING.fullmatch, document[0]))
+    )
 
 
 def matched_json_fields(page: Page, elements: list[Element]) -> list[Field]:
@@ -149,7 +172,13 @@ def _collections(holder: dict[str, Any], path: Path = ()) -> Iterator[tuple[Path
 
 
 def _content(holder: dict[str, Any]) -> list[str]:
-    return [key for key in holder if not _ENVELOPE.fullmatch(key)]
+    """The keys that are no part of an envelope."""
+    return [
+        key
+        for key, value in holder.items()
+        if not _ASIDE.fullmatch(key)
+        and (isinstance(value, list) or not _BOOKKEEPING.fullmatch(key))
+    ]
 
 
 def _holds_records(collection: Any) -> bool:
@@ -162,7 +191,7 @@ def _is_keyed(value: Any) -> bool:
         return False
     if not all(isinstance(member, dict) for member in value.values()):
         return False
-    if len(value) < 5 and any(map(_PAYLOAD.fullmatch, value)):
+    if any(map(_PAYLOAD.fullmatch, value)) and len(_content(value)) < len(value) < 5:
         return False
     shared = max(Counter(chain.from_iterable(value.values())).values(), default=0)
     return shared >= max(2, len(value) / 3)
