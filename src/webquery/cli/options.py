@@ -105,7 +105,7 @@ def setting_flag(field: Field[Any], group: str) -> Decorator:
     if kind == "flag":
         return flag(group, flag_of(name), is_flag=True, default=None, help=meaning)
     if isinstance(field.default, int | float) and field.default:
-        shown = f"{field.default / 1e6:g}MB" if kind == "size" else f"{field.default:g}"
+        shown = f"{field.default / 1e6:g}MB" if kind == "size" else f"{field.default:.15g}"
         meaning += f"  [default: {shown}]"
     metavar = _METAVARS.get(kind, kind.upper())
     return flag(group, flag_of(name), metavar=metavar, multiple=kind == "texts", help=meaning)
