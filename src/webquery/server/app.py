@@ -9,6 +9,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp
 
 from webquery.server.access_log import AccessLog
+from webquery.server.console import routes as console
 from webquery.server.delivery import Delivery
 from webquery.server.listening import Server
 from webquery.server.origins import HostCheck, OriginCheck
@@ -44,9 +45,10 @@ def _routes(pool: Pool, access: Access) -> FastAPI:
     )
     app.state.pool = pool
     answer_with_problems(app)
-    for router in (select.router, sql.router, forms.router):
+    for router in (select.router, sql.router, forms.router, console.router):
         app.include_router(router)
 
+    @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz", summary="Tell that the server is up", openapi_extra={"security": []})
     async def healthz() -> dict[str, str]:
         return {"status": "ok"}

@@ -1,0 +1,87 @@
+"""The console's page, its files, and the two calls that only it makes."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from importlib.resources import files
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, StreamingResponse
+from starlette.exceptions import HTTPException
+
+from webquery.server.console.outline import run_outline
+from webquery.server.console.page import around_answer, parameter_names
+from webquery.server.console.plain_answer import TABLE_END, problem_html, run_plain
+from webquery.server.console.templates import FIRST, TEMPLATES
+from webquery.server.problems import Problem
+from webquery.server.routes.answers import pool_of
+from webquery.server.routes.select_call import read_choice
+from webquery.settings import Settings
+
+# With Trusted Types required and none allowed, no script can turn text into markup.
+_POLICY = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+}
+_ANSWER_HEADERS = _POLICY | {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+_MEDIA_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
+_FILES = {file.name: file for file in (files(__package__) / "static").iterdir()}
+_MOST_FIELDS = 200
+_ASK_FOR_VALUES = '<p class="card hint">Fill in the parameters above, and press Run.</p>'
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def console() -> Response:
+    """Any site may link here, so it takes nothing from the address and runs nothing."""
+    return HTMLResponse("".join(around_answer(FIRST.query, {"url": ""})), headers=_POLICY)
+
+
+@router.get("/console/{name}")
+async def static_file(name: str) -> Response:
+    if name not in _FILES:
+        raise HTTPException(404)
+    return Response(_FILES[name].read_bytes(), media_type=_MEDIA_TYPES.get(name.rpartition(".")[2]))
+
+
+@router.post("/console/outline")
+async def outline(request: Request) -> Response:
+    choice = await read_choice(request, {}, "json")
+    return Response(await pool_of(request).run(run_outline, choice), media_type="application/json")
+
+
+@router.post("/")
+async def plain_form(request: Request) -> Response:
+    async with request.form(max_files=0, max_fields=_MOST_FIELDS) as form:
+        fields = {name: str(value) for name, value in form.items()}
+    template = TEMPLATES.get(fields.get("template", ""))
+    query = template.query if template else fields.get("query", "").replace("\r\n", "\n")
+    names = parameter_names(query, Settings().max_nesting)[:_MOST_FIELDS]
+    parameters = {name: fields.get(f"${name}", "") for name in names}
+    before, after = around_answer(query, parameters)
+    if template or not all(parameters.values()):
+        return HTMLResponse(before + _ASK_FOR_VALUES + after, headers=_ANSWER_HEADERS)
+
+    pool = pool_of(request)
+    pieces = pool.stream(run_plain, query, parameters, pool.limits.max_rows)
+    try:
+        head = await anext(pieces)
+    except Problem as problem:
+        page = before + problem_html(problem, query) + after
+        return HTMLResponse(page, problem.status, {**problem.headers, **_ANSWER_HEADERS})
+    body = _streamed(before.encode() + head, pieces, after, query)
+    return StreamingResponse(body, media_type="text/html", headers=_ANSWER_HEADERS)
+
+
+async def _streamed(
+    head: bytes, pieces: AsyncGenerator[bytes, None], after: str, query: str
+) -> AsyncGenerator[bytes | str, None]:
+    try:
+        async with aclosing(pieces):
+            yield head
+            async for piece in pieces:
+                yield piece
+    except Problem as problem:
+        yield TABLE_END + problem_html(problem, query)
+    yield after

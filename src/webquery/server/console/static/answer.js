@@ -1,0 +1,129 @@
+// The answer to the latest query: its state, and its rows, report and graph.
+
+import { byId, element, setChildren } from "./dom.js";
+import { download } from "./downloads.js";
+import { graphView } from "./graph.js";
+import { pagesOf } from "./links.js";
+import { reportView } from "./report.js";
+import { Table } from "./table.js";
+import { Tabs } from "./tabs.js";
+import { counted } from "./wording.js";
+
+const NO_REPORT = {
+  running: "The report comes when the query ends.",
+  stopped: "The query was stopped, so it has no report. Rows may be missing.",
+  failed: "The query failed, so it has no report. Rows may be missing.",
+};
+
+const hint = (...content) => element("div", { class: "hint" }, content);
+
+export class Answer {
+  #views = new Tabs(byId("views"), () => this.#drawGraph());
+  #useGraphTemplate;
+  #data;
+  #table;
+  #state;
+  #progress;
+  #began;
+  #graphed;
+  #frame = 0;
+
+  constructor(useGraphTemplate) {
+    this.#useGraphTemplate = useGraphTemplate;
+    for (const format of ["csv", "json"]) {
+      byId(format).addEventListener("click", () => download(format, this.#data));
+    }
+    byId("verdict").addEventListener("click", () => this.#views.show("report"));
+  }
+
+  begin(view) {
+    this.#data = { columns: [], rows: [], report: null };
+    this.#table = this.#progress = null;
+    this.#began = performance.now();
+    this.#setState("running");
+    setChildren(byId("rows"), hint("Waiting for the first rows…"));
+    setChildren(byId("graph"), hint("The graph is drawn when the query ends, or when you stop it."));
+    byId("welcome").hidden = true;
+    byId("answer").hidden = false;
+    this.#views.show(view);
+  }
+
+  setColumns(columns) {
+    this.#data.columns = columns;
+    this.#table = new Table(columns, this.#data.rows);
+    setChildren(byId("rows"), this.#table.node);
+    this.#paintSoon();
+  }
+
+  addRow(row) {
+    this.#data.rows.push(row);
+    this.#paintSoon();
+  }
+
+  setProgress(progress) {
+    this.#progress = progress;
+    this.#paintSoon();
+  }
+
+  finish(report) {
+    this.#data.report = this.#progress = report;
+    this.#end(report.complete ? "complete" : "incomplete");
+    // With no rows, the report is all there is to see.
+    if (!report.complete && !this.#data.rows.length) this.#views.show("report");
+  }
+
+  /** `state` is "stopped" or "failed". The rows so far stay. */
+  breakOff(state) {
+    this.#end(state);
+    byId("answer").hidden = state === "failed" && !this.#data.rows.length;
+  }
+
+  #end(state) {
+    this.#setState(state);
+    if (!this.#data.rows.length) setChildren(byId("rows"), this.#table?.node, hint("No rows."));
+    this.#drawGraph();
+  }
+
+  #setState(state) {
+    const { report, columns } = this.#data;
+    const name = state[0].toUpperCase() + state.slice(1);
+    this.#state = state;
+    byId("verdict").className = `verdict ${state}`;
+    byId("verdict").textContent =
+      state === "incomplete" ? `${name}: ${counted(report.gaps.length, "gap")}` : name;
+    setChildren(byId("report"), report ? reportView(report, columns) : hint(NO_REPORT[state]));
+    this.#paint();
+  }
+
+  #paintSoon() {
+    this.#frame ||= requestAnimationFrame(() => this.#paint());
+  }
+
+  #paint() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    this.#table?.update();
+    byId("csv").disabled = byId("json").disabled = !this.#table;
+    byId("counts").textContent = [
+      counted(this.#data.rows.length, "row"),
+      counted(this.#progress?.documents ?? 0, "document"),
+      counted(this.#progress?.requests ?? 0, "request"),
+      `${((performance.now() - this.#began) / 1000).toFixed(1)} s`,
+    ].join(" · ");
+  }
+
+  async #drawGraph() {
+    const data = this.#data;
+    const isDue = this.#views.current === "graph" && this.#state !== "running";
+    if (!isDue || this.#graphed === data) return;
+    this.#graphed = data;
+    setChildren(byId("graph"), hint("Drawing…"));
+    const pages = await pagesOf(data);
+    if (data !== this.#data) return;
+    const offer = hint(
+      element("p", {}, "A graph needs two columns of addresses: a page, and where its link leads."),
+      element("button", { onclick: this.#useGraphTemplate }, "Use the Link graph template"),
+    );
+    setChildren(byId("graph"), pages?.length ? graphView(pages) : offer);
+  }
+}

@@ -1,0 +1,81 @@
+// Calls to the server. Addresses are relative, so the console also works under a proxy's prefix.
+
+const ROW = /^\{\s*"row"\s*:\s*/;
+
+/** A refusal, as the server's problem+json tells it. */
+export class Problem extends Error {
+  constructor({ detail, remedy, span }) {
+    super(detail);
+    Object.assign(this, { detail, remedy, span });
+  }
+}
+
+async function call(path, body, signal) {
+  // fetch refuses an address with a password, which the page's own may have.
+  const address = new URL(path, location.origin + location.pathname);
+  const posted = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(address, { ...posted, signal }).catch((error) => {
+    const remedy = "check that `webquery serve` is still running";
+    throw signal.aborted ? error : new Problem({ detail: "The server did not answer", remedy });
+  });
+  if (response.ok) return response;
+  if (response.headers.get("Content-Type")?.includes("problem+json")) {
+    throw new Problem(await response.json());
+  }
+  throw new Problem({ detail: `The server answered ${response.status} ${response.statusText}` });
+}
+
+async function* lineBatches(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (;;) {
+    // An answer that breaks off is told by its missing last line.
+    const { value, done } = await reader.read().catch(() => ({ done: true }));
+    if (done) return;
+    const lines = value.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop();
+    yield lines;
+  }
+}
+
+/**
+ * Tell `listener` of the columns, each row and the progress, and give the report.
+ * A row stays JSON text, as parsing would round big integers and decimals.
+ */
+export async function runSql(query, params, listener, signal) {
+  const response = await call("sql", { query, params, progress: true }, signal);
+  let report;
+  for await (const lines of lineBatches(response)) {
+    signal.throwIfAborted();
+    for (const line of lines) {
+      const opening = ROW.exec(line);
+      if (opening) {
+        listener.addRow(line.slice(opening[0].length, line.lastIndexOf("}")));
+        continue;
+      }
+      const message = JSON.parse(line);
+      if (message.error) throw new Problem(message.error);
+      if (message.columns) listener.setColumns(message.columns);
+      if (message.progress) listener.setProgress(message.progress);
+      report ??= message.report;
+    }
+  }
+  if (report) return report;
+  signal.throwIfAborted();
+  throw new Problem({ detail: "The answer was cut off before its end", remedy: "run it again" });
+}
+
+export async function readOutline(choice, signal) {
+  return (await call("console/outline", choice, signal)).json();
+}
+
+export async function readForms(url, signal) {
+  const response = await call(`forms?${new URLSearchParams({ url })}`, null, signal);
+  const gaps = JSON.parse(response.headers.get("Webquery-Gaps") ?? "[]");
+  return { ...(await response.json()), gaps };
+}

@@ -1,0 +1,62 @@
+// The controls for one condition of a form, and what the user has put into them.
+
+import { element } from "./dom.js";
+import { namesSecret } from "./secrets.js";
+
+const AS_IT_STANDS = "as it stands";
+
+function menu(label, texts, blank = AS_IT_STANDS) {
+  const options = texts.map((text) => element("option", { value: text }, text));
+  return element("select", { "aria-label": label }, element("option", { value: "" }, blank), options);
+}
+
+function box(label, domain, attributes) {
+  return domain.length ? menu(label, domain) : element("input", { "aria-label": label, ...attributes });
+}
+
+function single({ attribute, kind, operators, domain }) {
+  const operator = operators.length > 0 && menu(`${attribute}: operator`, operators, "=");
+  const value = kind === "date" ? box(attribute, [], { type: "date" }) : box(attribute, domain);
+  return {
+    controls: [operator, value],
+    read: () => ({ operator: operator && operator.value, text: value.value }),
+  };
+}
+
+function range({ attribute }) {
+  const [low, high] = ["from", "to"].map((end) => box(`${attribute}: ${end}`, [], { placeholder: end }));
+  return { controls: [low, high], read: () => ({ low: low.value.trim(), high: high.value.trim() }) };
+}
+
+function several({ domain }) {
+  const boxes = domain.map((value) => element("input", { type: "checkbox", value }));
+  return {
+    controls: boxes.map((input) => element("label", {}, input, input.value)),
+    read: () => ({ several: boxes.filter(({ checked }) => checked).map(({ value }) => value) }),
+  };
+}
+
+function flag({ attribute }) {
+  const value = menu(attribute, ["true", "false"]);
+  return { controls: [value], read: () => ({ flag: value.value }) };
+}
+
+function password({ attribute }) {
+  const wanted = element("input", { type: "checkbox", checked: true, "aria-label": attribute });
+  return {
+    controls: [element("label", {}, wanted, "ask for it as the parameter $password")],
+    read: () => ({ parameter: wanted.checked && "password" }),
+  };
+}
+
+/** Give the condition's `controls`, and `read`, which gives its entry for `submitStep`. */
+export function conditionControls(condition, siblings) {
+  const { attribute, kind, fields } = condition;
+  const isSecret = kind === "text" && [attribute, ...fields].some(namesSecret);
+  const make = isSecret ? password : ({ range, multi: several, flag }[kind] ?? single);
+  const { controls, read } = make(condition);
+  // A caption that the form has twice names neither, but a control's name does.
+  const isUnique = siblings.filter((other) => other.attribute === attribute).length === 1;
+  const caption = attribute && isUnique ? attribute : (fields[0] ?? attribute);
+  return { controls, read: () => ({ caption, ...read() }) };
+}

@@ -1,0 +1,96 @@
+// The form tab: what each form of a page can be asked, and the SUBMIT step that asks it.
+
+import { readForms } from "./api.js";
+import { Attempts } from "./attempts.js";
+import { conditionControls } from "./conditions.js";
+import { byId, element, setChildren } from "./dom.js";
+import { gapList } from "./report.js";
+import { withoutCredentials } from "./secrets.js";
+import { tokenize } from "./sql-text.js";
+import { queryWith, submitStep } from "./submit-step.js";
+import { counted } from "./wording.js";
+
+function conditionRow({ attribute, kind, fields }, controls) {
+  return element(
+    "div",
+    { class: "condition", role: "group", "aria-label": `Condition ${attribute}` },
+    element(
+      "div",
+      {},
+      element("b", {}, attribute || "No caption"),
+      element("small", {}, [kind, fields.join(", ")].filter(Boolean).join(" · ")),
+    ),
+    element("div", { class: "controls" }, controls),
+  );
+}
+
+function doubts(title, texts) {
+  return texts.length > 0 && element("p", { class: "doubts" }, element("b", {}, title), texts.join("; "));
+}
+
+function formCard({ conditions, conflicts, missing }, number, open) {
+  const inputs = conditions.map((condition) => conditionControls(condition, conditions));
+  const step = () => submitStep(inputs.map(({ read }) => read()));
+  const preview = element("pre", { class: "written", "aria-label": "The SUBMIT step" });
+  const write = () => {
+    const tokens = tokenize(step());
+    setChildren(preview, tokens.map(({ kind, text }) => element("span", { class: kind }, text)));
+  };
+  write();
+  return element(
+    "article",
+    { class: "card", oninput: write },
+    element(
+      "div",
+      { class: "pane-bar" },
+      element("h2", {}, `Form ${number}`),
+      element("span", {}, counted(conditions.length, "condition")),
+    ),
+    conditions.map((condition, at) => conditionRow(condition, inputs[at].controls)),
+    doubts("In doubt: ", conflicts),
+    doubts("Not understood: ", missing),
+    element(
+      "div",
+      { class: "toolbar" },
+      preview,
+      element("button", { class: "primary", onclick: () => open(queryWith(step())) }, "Open in SQL"),
+    ),
+  );
+}
+
+export class FormTool {
+  form = byId("form-form");
+  #attempts = new Attempts(this.form, byId("form-problem"));
+  #openSql;
+
+  constructor(openSql) {
+    this.#openSql = openSql;
+  }
+
+  get fields() {
+    return { url: withoutCredentials(byId("form-url").value) };
+  }
+
+  set fields({ url = "" }) {
+    byId("form-url").value = url;
+    byId("form-url").focus();
+  }
+
+  async run() {
+    const url = byId("form-url").value.trim();
+    const { value, problem } = await this.#attempts.make((signal) => readForms(url, signal));
+    if (problem) setChildren(byId("forms"));
+    if (!value) return;
+    const open = (query) => this.#openSql({ query, params: { url } });
+    setChildren(
+      byId("forms"),
+      value.gaps.length > 0 && element("div", { class: "card" }, gapList(value.gaps)),
+      value.forms.map((form, at) => formCard(form, at + 1, open)),
+      !value.forms.length && element("p", { class: "card hint" }, "This page has no form."),
+    );
+  }
+
+  stop() {
+    this.#attempts.stop();
+  }
+}

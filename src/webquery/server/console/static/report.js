@@ -1,0 +1,87 @@
+// The report: what may be missing, how full the columns are, and facts about the site.
+
+import { element } from "./dom.js";
+import { counted, figure, linked } from "./wording.js";
+
+const AT_A_TIME = 100;
+
+function section(title, ...content) {
+  return element("section", {}, element("h3", {}, title), content);
+}
+
+function facts(entries, draw) {
+  const list = element("ul", { class: "facts" });
+  const more = element("button", { onclick: showMore });
+  function showMore() {
+    const next = entries.slice(list.children.length, list.children.length + AT_A_TIME);
+    list.append(...next.map((entry) => element("li", {}, draw(entry))));
+    more.hidden = list.children.length === entries.length;
+    more.textContent = `Show more (${figure(entries.length - list.children.length)} left)`;
+  }
+  showMore();
+  return element("div", {}, list, more);
+}
+
+function fact(tone, tag, url, detail) {
+  return [
+    element("b", { class: `tag ${tone}` }, String(tag)),
+    element("span", {}, url && linked(url), url && detail && " ", detail),
+  ];
+}
+
+export function gapList(gaps) {
+  return facts(gaps, ({ kind, url, detail }) => fact("warning", kind, url, detail));
+}
+
+function bar(label, present, expected) {
+  const share = expected ? present / expected : 1;
+  // Rounded down, so that one loss in a million does not read as none.
+  const percent = Math.floor((expected ? (present * 1000) / expected : 1000)) / 10;
+  return element(
+    "label",
+    { class: share < 1 ? "bar short" : "bar" },
+    element("span", { title: label }, label),
+    element("progress", { value: share, max: 1 }),
+    element("b", {}, `${percent}%`),
+    element("small", {}, `${figure(present)} of ${figure(expected)}`),
+  );
+}
+
+const valuesBar = (label, { values, missing_values }) => bar(label, values - missing_values, values);
+
+function rangeSection([name, counts]) {
+  return section(
+    `Completeness of ${name}`,
+    bar("Elements (MC)", counts.elements - counts.missing_elements, counts.elements),
+    valuesBar("Values (DC)", counts),
+    Object.entries(counts.fields).map(([field, own]) => valuesBar(`${name}.${field}`, own)),
+  );
+}
+
+function listSection(title, entries, draw) {
+  return entries.length > 0 && section(`${title} (${figure(entries.length)})`, facts(entries, draw));
+}
+
+export function reportView(report, columns) {
+  const filled = columns.filter((name) => report.rows && Object.hasOwn(report.filled, name));
+  return [
+    report.complete
+      ? section("No gaps", element("p", {}, "Nothing failed, and no limit cut the answer short."))
+      : section(`${counted(report.gaps.length, "gap")} may have cost rows or values`, gapList(report.gaps)),
+    element(
+      "div",
+      { class: "bars" },
+      filled.length > 0 &&
+        section(
+          "Values in the answer",
+          filled.map((name) => bar(name, report.filled[name], report.rows)),
+        ),
+      Object.entries(report.completeness).map(rangeSection),
+    ),
+    listSection("Broken links", report.broken, ({ url, status, detail }) =>
+      fact("bad", status ?? "no answer", url, detail),
+    ),
+    listSection("Left alone", report.excluded, ({ url, reason }) => fact("", reason, url)),
+    listSection("Notes", report.notes, (note) => note),
+  ];
+}

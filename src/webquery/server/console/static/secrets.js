@@ -1,0 +1,93 @@
+// Takes passwords and tokens out of whatever is stored or shared.
+
+import { parameterNames, tokenize } from "./sql-text.js";
+
+const SECRET_NAME = new RegExp(
+  "pass(?:word|wort|wd|phrase|code)|secret|token|api.?key|signature|credential|session.?id|sessid" +
+    "|kennwort|wachtwoord|contrase|lösenord|hasło|пароль|密码|パスワード" +
+    "|(?<![a-z])(?:passe?|pwd?|pin|otp|key|sig|auth|senha)(?![a-z])",
+  "i",
+);
+const USER_INFO = /(?<=:\/\/)[^/?#\s]+@/g;
+const ADDRESS_FIELD = /(?<=[?&;#])([\w.%-]{1,64})=[^&;#\s'"]+/g;
+const LITERALS = ["string", "number", "quoted"];
+const CLAUSE_ENDS = /^(?:,|;|AND|OR|FROM|WHERE|GROUP|ORDER|LIMIT|UNION|JOIN|THEN|AS)$/i;
+
+export const namesSecret = (name) => SECRET_NAME.test(name);
+
+export function withoutCredentials(text) {
+  return text
+    .replace(USER_INFO, "")
+    .replace(ADDRESS_FIELD, (field, name) => (namesSecret(name) ? `${name}=` : field));
+}
+
+/** Give each `name = value` of a query, with whether it stands in a SUBMIT. */
+function* assignments(allTokens) {
+  const tokens = allTokens.filter(({ kind }) => kind !== "space" && kind !== "comment");
+  const brackets = [];
+  for (const [at, { text }] of tokens.entries()) {
+    if (text === "(") brackets.push(tokens[at - 1]?.text.toUpperCase());
+    if (text === ")") brackets.pop();
+    if (text !== "=" || at === 0) continue;
+    const inSubmit = brackets.at(-1) === "SUBMIT";
+    const hasWording = tokens[at - 1].kind === "string";
+    if (hasWording && !inSubmit) continue;
+    const name = tokens[hasWording ? at - 2 : at - 1].text;
+    if (inSubmit || namesSecret(name)) yield { name, inSubmit, value: valueAt(tokens, at + 1) };
+  }
+}
+
+function valueAt(tokens, start) {
+  let end = start;
+  for (let depth = 0; end < tokens.length; end++) {
+    const { text } = tokens[end];
+    depth += (text === "(") - (text === ")");
+    if (depth < 0 || (depth === 0 && CLAUSE_ENDS.test(text))) break;
+  }
+  return tokens.slice(start, end);
+}
+
+function parametersIn(tokens, isWanted) {
+  return [...assignments(tokens)].filter(isWanted).flatMap(({ value }) => parameterNames(value));
+}
+
+/** The parameters that hold a password, by their own name or by the field that they fill. */
+export function secretParameters(tokens) {
+  const filling = parametersIn(tokens, ({ name }) => namesSecret(name));
+  return new Set([...parameterNames(tokens).filter(namesSecret), ...filling]);
+}
+
+/**
+ * Give a query and its parameters as they may be kept: a password that is written out becomes a
+ * parameter without a value. Give null if a password is computed, as it could then be anywhere.
+ */
+export function withoutSecrets({ query, params }) {
+  const tokens = tokenize(query);
+  const taken = new Set(parameterNames(tokens));
+  const standIns = new Map();
+  for (const { name, inSubmit, value } of assignments(tokens)) {
+    if (!namesSecret(name)) continue;
+    if (inSubmit && value.some(({ kind }) => kind === "word")) return null;
+    for (const token of value.filter(({ kind }) => LITERALS.includes(kind))) {
+      if (inSubmit || token.kind === "string") standIns.set(token, freeName(taken));
+    }
+  }
+  const kept = tokens.map((token) => {
+    if (token.kind === "comment" && namesSecret(token.text)) return " ";
+    return standIns.get(token) ?? withoutCredentials(token.text);
+  });
+  // A caption in an unknown language may mean a password too.
+  const filling = parametersIn(tokens, ({ inSubmit }) => inSubmit);
+  const withheld = new Set([...secretParameters(tokens), ...filling]);
+  const values = Object.entries(params)
+    .filter(([name]) => !withheld.has(name))
+    .map(([name, value]) => [name, withoutCredentials(value)]);
+  return { query: kept.join(""), params: Object.fromEntries(values) };
+}
+
+function freeName(taken) {
+  let name = "password";
+  for (let number = taken.size + 1; taken.has(name); number++) name = `password${number}`;
+  taken.add(name);
+  return `$${name}`;
+}

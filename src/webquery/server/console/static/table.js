@@ -1,0 +1,91 @@
+// The rows of an answer as a grid. Opening a row shows its values in full.
+
+import { cellsOf, isNull, isNumber, textOf } from "./cells.js";
+import { byId, element, setChildren } from "./dom.js";
+import { LongList } from "./long-list.js";
+import { figure, linked } from "./wording.js";
+
+const ROW_HEIGHT = 30;
+const ROWS_MEASURED = 100;
+const LONGEST_SHOWN = 2100;
+const NARROWEST = 4;
+const WIDEST = 56;
+
+function cellKind(cell) {
+  if (isNull(cell)) return "null";
+  return isNumber(cell) ? "numeric" : null;
+}
+
+function content(cell, longest, linkAttributes) {
+  const text = isNull(cell) ? "NULL" : textOf(cell);
+  return text.length > longest ? `${text.slice(0, longest)}…` : linked(text, linkAttributes);
+}
+
+export class Table {
+  #columns;
+  #rows;
+  #list;
+  #heads;
+  #measured = -1;
+
+  /** `rows` may go on growing; `update` shows what has come. */
+  constructor(columns, rows) {
+    this.#columns = columns;
+    this.#rows = rows;
+    this.#heads = columns.map((name) => element("div", { role: "columnheader", title: name }, name));
+    const corner = element("div", { role: "columnheader", class: "ordinal" }, "#");
+    this.#list = new LongList(
+      { role: "grid", class: "grid", "aria-label": "Rows of the answer", "aria-readonly": "true" },
+      {
+        height: ROW_HEIGHT,
+        head: element("div", { role: "row", class: "head", "aria-rowindex": 1 }, corner, this.#heads),
+        draw: (index) => this.#draw(index),
+        open: (index) => this.#open(index),
+      },
+    );
+    this.node = this.#list.node;
+  }
+
+  update() {
+    if (this.#measured < ROWS_MEASURED) this.#measure();
+    this.node.style.setProperty("--digits", figure(this.#rows.length).length);
+    this.node.ariaRowCount = this.#rows.length + 1;
+    this.#list.count = this.#rows.length;
+  }
+
+  #measure() {
+    const sample = this.#rows.slice(0, ROWS_MEASURED).map(cellsOf);
+    this.#measured = sample.length;
+    const widths = this.#columns.map((name, at) => {
+      const cells = sample.map((row) => row[at]).filter((cell) => !isNull(cell));
+      const areNumbers = cells.length > 0 && cells.every(isNumber);
+      this.#heads[at].classList.toggle("numeric", areNumbers);
+      const longest = Math.max(NARROWEST, name.length + 1, ...cells.map((cell) => cell.length));
+      // Later rows may hold longer numbers, and half a number misleads.
+      return areNumbers ? longest + 3 : Math.min(longest, WIDEST);
+    });
+    const tracks = widths.map((width) => `calc(${width}ch + 24px)`);
+    this.node.style.setProperty("--columns", tracks.join(" "));
+  }
+
+  #draw(index) {
+    const cells = cellsOf(this.#rows[index]).map((cell) => {
+      const shown = content(cell, LONGEST_SHOWN, { tabindex: -1 });
+      return element("div", { role: "gridcell", class: cellKind(cell) }, shown);
+    });
+    const ordinal = element("div", { role: "rowheader", class: "ordinal" }, figure(index + 1));
+    return element("div", { role: "row", "aria-rowindex": index + 2 }, ordinal, cells);
+  }
+
+  #open(index) {
+    byId("row-title").textContent = `Row ${figure(index + 1)}`;
+    setChildren(
+      byId("row-values"),
+      cellsOf(this.#rows[index]).map((cell, at) => [
+        element("dt", {}, this.#columns[at]),
+        element("dd", { class: isNull(cell) && "null" }, content(cell, Infinity)),
+      ]),
+    );
+    byId("row-dialog").showModal();
+  }
+}
