@@ -1,6 +1,6 @@
 import pytest
-
 from support.nginx import DEBIAN_SITES
+
 from webquery.browser.needs import needs_browser
 from webquery.documents.page import Page
 

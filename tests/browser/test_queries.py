@@ -4,11 +4,11 @@ import json
 from urllib.parse import parse_qs
 
 import pytest
-
-import webquery
 from support.nginx import DEBIAN_SITES, serving
 from support.shop import PASSWORD, SEARCHES, Shop, three_pages_each
 from support.site import Reply
+
+import webquery
 from webquery.cli.main import run
 
 pytestmark = [
@@ -42,7 +42,8 @@ def listing(site, markup, script, *, total=9):
             loading = true;
             const batch = await (await fetch('/batch?' + next)).json();
             next += batch.length;
-            list.innerHTML = (replace ? '' : list.innerHTML) + batch.map((n) => `<li>${{n}}`).join('');
+            const html = batch.map((n) => `<li>${{n}}`).join('');
+            list.innerHTML = (replace ? '' : list.innerHTML) + html;
             if (replace && next == {total}) button.disabled = true;
             loading = false;
         }}
@@ -87,6 +88,16 @@ def test_steps_are_real_events(site):
     )
     path = "CHOOSE('Peru') SUBMIT(Town = 'Lima', Coast = true, Size = 'Large')"
     assert items(url, path) == (["Peru,Lima,true,l,true"], [])
+
+
+def test_a_form_may_answer_with_a_file_in_another_window(site):
+    headers = {"Content-Disposition": "attachment"}
+    site.serve("/export", body="a,b\n1,2\n", type="text/csv", headers=headers)
+    clashing = "".join(f"<input type=hidden name={n}>" for n in ("target", "matches", "childNodes"))
+    url = site.serve("/", f"<form action=/export target=_blank><input name=q>{clashing}</form>")
+    query = "SELECT r.* FROM Document p SUCH THAT $url SUBMIT('x') p, Record r SUCH THAT base = p"
+    with webquery.connect(browser=True) as web:
+        assert list(web.sql(query, {"url": url})) == [(1, 2)]
 
 
 def test_a_form_that_the_browser_refuses_to_send_is_a_gap(site):

@@ -8,16 +8,18 @@ import time
 import psutil
 import pytest
 import turbohtml
+from support.site import Reply
 
 import webquery
-from support.site import Reply
 from webquery.browser.fetcher import BrowserFetcher
 from webquery.fetch.fetcher import Fetcher
 from webquery.fetch.messages import Request
 from webquery.report.ledger import Ledger
 from webquery.settings import Confinement, Settings
 
-ADD = "<script>const add = (text) => document.body.insertAdjacentHTML('beforeend', `<b>${text}</b>`)</script>"
+ADD = """<script>
+    const add = (text) => document.body.insertAdjacentHTML('beforeend', `<b>${text}</b>`)
+</script>"""
 
 
 def open_browser(**settings):
@@ -58,8 +60,8 @@ def slow(seen):
             id="polls-in-a-chain",
         ),
         pytest.param(
-            "add('Loading…'); let n = 0;"
-            "setInterval(() => { if (++n == 9) document.querySelector('b').textContent = 'done' }, 200)",
+            "add('Loading…'); let n = 0; setInterval(() => {"
+            "if (++n == 9) document.querySelector('b').textContent = 'done' }, 200)",
             id="says-that-it-is-loading",
         ),
         pytest.param("alert(1); add('done'); setTimeout(add, 60000, 'late')", id="dialog"),
@@ -92,6 +94,15 @@ def test_data_that_failed_to_load_is_a_gap(browser, site):
     site.serve("/data", "", status=500)
     [gap] = browser.fetch(scripted(site, "fetch('/data')")).gaps
     assert (gap.kind, "/data" in gap.detail, "500" in gap.detail) == ("failed", True, True)
+
+
+def test_only_what_the_page_needs_is_fetched(browser, site):
+    site.serve(
+        "/app.js", body="add(document.images[0].getAttribute('src'))", type="text/javascript"
+    )
+    html = f"{ADD}<img src=/photo.jpg onerror=this.remove()><script defer src=/app.js></script>"
+    assert texts(browser.fetch(Request(site.serve("/", html)))) == ["/photo.jpg"]
+    assert site.requested_paths == ["/robots.txt", "/", "/app.js"]
 
 
 def test_a_script_sends_no_form_by_post_unasked(browser, site):

@@ -55,6 +55,13 @@ SPLIT = (
     + select("d", *range(1, 32), first=1)
     + select("y", 2030, 2031, first=30)
 )
+ENDS = "<label>From <input name=a></label> <label>To <input name=b></label>"
+CLOCK = (
+    "Time "
+    + select("hour", *range(1, 13), first=1)
+    + select("minute", "00", "30")
+    + select("ampm", "AM", "PM")
+)
 BANDS = "Budget " + select("b", "Any", "Under $500", "$500-$1,000", "$1,000 and up")
 RENT = (
     f"Rent {select('lo', 'Min', '$1,000', '$2,000')} to {select('hi', 'Max', '$1,000', '$2,000')}"
@@ -78,6 +85,9 @@ RENT = (
         (PRICE, ("Price", ">=", 5), "lo=5&hi="),
         (PRICE, ("Price", "=", 5), "lo=5&hi=5"),
         (PRICE, ("hi", "=", 5), "lo=&hi=5"),
+        (ENDS, ("From", "=", 5), "a=5&b="),
+        (ENDS, ("To", "=", 5), "a=&b=5"),
+        (CLOCK, ("Time", "=", "18:30"), "hour=6&minute=1&ampm=1"),
         (RENT, ("Rent", "between", 1000, 2000), "lo=1&hi=2"),
         (BANDS, ("Budget", "between", 500, 1000), "b=2"),
         (BANDS, ("Budget", "<", 500), "b=1"),
@@ -125,6 +135,7 @@ def test_a_condition_fills_its_controls(html, criterion, query):
         (TITLE, ("Book title", "<", "M"), ["no operator '<'", "'CONTAINS'"]),
         (SPLIT, ("Departure", "=", date(2040, 1, 1)), ["year", "'2031'"]),
         (SPLIT, ("Departure", "=", "soon"), ["'soon'", "DATE"]),
+        (CLOCK, ("Time", "=", date(2030, 1, 1)), ["TIME"]),
         (STOCK, ("In stock", "=", "maybe"), ["true or false"]),
         ("Age <input type=number name=n>", ("Age", "=", "ten"), ["number", "'ten'"]),
         ("Code <input name=c disabled>", ("c", "=", "x"), ["disabled"]),

@@ -9,9 +9,9 @@ import threading
 from contextlib import closing, contextmanager
 
 import pytest
+from support import django_admin
 
 import webquery
-from support import django_admin
 
 
 @contextmanager

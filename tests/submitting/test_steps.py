@@ -5,10 +5,10 @@ import threading
 from email import message_from_bytes
 
 import pytest
-
-import webquery
 from support.shop import LOGIN, PASSWORD, SEARCHES, Shop, three_pages_each
 from support.site import Reply
+
+import webquery
 
 pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
 
@@ -63,6 +63,14 @@ def test_one_login_serves_searches_that_do_not_mix(web, site, redirects):
     assert posts(site) == ["/login"] + ["/find"] * len(WORDS)
 
 
+def test_pages_asked_for_after_a_later_search_are_a_gap_not_wrong_rows(web, site):
+    query = SEARCHES.replace("[next]* p", "first, Document p SUCH THAT first [next]* p")
+    parameters = {"shop": Shop(site).url, "words": WORDS, "password": PASSWORD}
+    result = web.sql(f"{query} ORDER BY 1, 2", parameters)
+    assert set(result) < set(three_pages_each(WORDS))
+    assert "later search" in result.report.gaps[0].detail
+
+
 def test_a_recorded_session_is_replayed(site, tmp_path):
     parameters = {"shop": Shop(site).url, "words": WORDS, "password": PASSWORD}
     for setting in ("record", "replay"):
@@ -87,6 +95,14 @@ def test_a_refused_login_is_a_gap_and_is_not_sent_again(web, site, status):
     site.serve("/login", "no", status=status)
     titles, report = walk(web, site.serve("/", LOGIN), "SUBMIT(Username = 'a', Password = 'b')")
     assert (titles, [gap.kind for gap in report.gaps], posts(site)) == ([], ["failed"], ["/login"])
+
+
+def test_a_session_that_ends_between_two_pages_is_a_gap(web, site):
+    shop = Shop(site)
+    site.serve("/hits?page=2", LOGIN)
+    result = web.sql(SEARCHES, {"shop": shop.url, "words": ["ant"], "password": PASSWORD})
+    assert list(result) == [("ant", "ant 1")]
+    assert [gap.kind for gap in result.report.gaps] == ["failed"]
 
 
 def test_a_password_in_an_address_stays_out_of_the_report(web, site):
@@ -128,7 +144,8 @@ def test_searches_that_share_nothing_go_side_by_side(web, site):
 
 
 CHOICES = """
-    <form action=/go><select name=c><option>All<option value=fr>France</select><button>Go</button></form>
+    <form action=/go><select name=c><option>All<option value=fr>France</select>
+    <button>Go</button></form>
     <select onchange="location.href = this.value"><option><option value=/go?jump>Peru</select>
     <select onchange="location = '/go?id=' + this.value"><option><option value=7>Chad</select>
     <select onchange="show(this)"><option><option>Togo</select>

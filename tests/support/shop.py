@@ -51,7 +51,8 @@ class Shop:
         self._tokens.add(token)
         return (
             f"<a href=/bye>Sign out</a><form method=post action=/find>"
-            f"<input type=hidden name=t value={token}>Title <input name=q><button>Find</button></form>"
+            f"<input type=hidden name=t value={token}>"
+            "Title <input name=q><button>Find</button></form>"
         )
 
     def _home(self, seen, member):

@@ -8,7 +8,7 @@
   // Timers: which of them may still bring content.
 
   const awaited = new Set();
-  const polling = new Set();
+  const others = new Set();
   const firings = new Map();
   let chain = 0; // The delays of the timers that led to the code now running.
 
@@ -20,7 +20,7 @@
       const key = `${own} ${String(callback).slice(0, 200)}`;
       const id = start(() => {
         awaited.delete(id);
-        polling[repeats && own <= PATIENCE ? "add" : "delete"](id);
+        others[repeats ? "add" : "delete"](id);
         firings.set(key, (firings.get(key) ?? 0) + 1);
         chain = total;
         try {
@@ -30,7 +30,7 @@
         }
       }, delay);
       if (total <= PATIENCE && (firings.get(key) ?? 0) < FRUITLESS) awaited.add(id);
-      else if (own <= PATIENCE) polling.add(id);
+      else others.add(id);
       return id;
     };
   }
@@ -38,7 +38,7 @@
   window.setInterval = watched(every, true);
   window.clearTimeout = window.clearInterval = (id) => {
     awaited.delete(id);
-    polling.delete(id);
+    others.delete(id);
     cancel(id);
   };
 
@@ -49,11 +49,15 @@
     return null;
   };
 
+  // A control named "matches" hides its form's method of that name, and so on.
+  const ofForm = (name, form, ...values) => HTMLFormElement.prototype[name].call(form, ...values);
+  const is = (element, selector) => Element.prototype.matches.call(element, selector);
+
   // The tree as it is shown, with open shadow roots in place of their hosts' children.
 
   function childrenOf(node) {
     if (node instanceof HTMLSlotElement && node.assignedNodes().length) return node.assignedNodes();
-    return (node.shadowRoot ?? node).childNodes;
+    return Reflect.get(Node.prototype, "childNodes", node.shadowRoot ?? node);
   }
 
   function elements(node = document, found = []) {
@@ -79,12 +83,13 @@
   const WAITING = /^\W*(loading|searching|please wait|processing|fetching)\b[\w ]{0,20}\W*$/i;
   let peak = [0, 0];
 
-  const saysItIsWaiting = () =>
+  const saysItIsWaiting = (above = Infinity) =>
     [...document.querySelectorAll("body *")].some(
       (element) =>
         (element.ariaBusy === "true" ||
           (!element.firstElementChild && WAITING.test(element.textContent))) &&
-        visible(element),
+        visible(element) &&
+        element.getBoundingClientRect().top < above,
     );
 
   function probe() {
@@ -95,8 +100,8 @@
     const busy =
       document.readyState !== "complete" ||
       awaited.size > 0 ||
-      (polling.size > 0 && !seenWaiting && saysItIsWaiting());
-    return { grew, busy };
+      (others.size > 0 && !seenWaiting && saysItIsWaiting(innerHeight));
+    return { grew, busy, untouched: !acting };
   }
 
   // Gestures.
@@ -118,9 +123,6 @@
   function find([tag, key, ordinal]) {
     return elements().filter((e) => e.localName === tag && keyOf(e) === key)[ordinal] ?? null;
   }
-
-  // A control named "target" hides the form's own property of that name, and so on.
-  const ofForm = (name, form, ...values) => HTMLFormElement.prototype[name].call(form, ...values);
 
   // Give the reason why the browser would refuse to send the element's form, if there is one.
   function prepare(element, sends) {
@@ -183,9 +185,9 @@
     const usable = (e) => e && !e.closest(IDLE) && visible(e);
     if (known && usable(find(known))) return find(known);
     // A link with an address was judged without the browser, and is no next page.
-    const leadsAway = (e) => e.matches("a[href]:not([href=''], [href^='#'], [href^='javascript:' i])");
+    const leadsAway = (e) => is(e, "a[href]:not([href=''], [href^='#'], [href^='javascript:' i])");
     const buttons = elements().filter(
-      (e) => e.matches(BUTTONS) && !e.matches("[aria-expanded], [aria-haspopup]") && !leadsAway(e) && usable(e),
+      (e) => is(e, BUTTONS) && !is(e, "[aria-expanded], [aria-haspopup]") && !leadsAway(e) && usable(e),
     );
     const labels = (e) =>
       [shownText(e), e.value, e.ariaLabel, e.title].map((t) => String(t ?? "").trim().replace(/\s+/g, " "));
@@ -195,7 +197,7 @@
       if (found.length && found.length <= 2) return found.at(-1);
     }
     const current = elements().findLast(
-      (e) => e.matches("[aria-current], .active, .current, :disabled") && /^\d+$/.test(shownText(e).trim()),
+      (e) => is(e, "[aria-current], .active, .current, :disabled") && /^\d+$/.test(shownText(e).trim()),
     );
     const pager = current?.parentElement.parentElement ?? current?.parentElement;
     const next = current && String(Number(shownText(current)) + 1);
@@ -206,7 +208,7 @@
   // the screen. Tell whether the end was reached.
   async function scrollOn() {
     const panes = elements().filter(
-      (e) => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 50 && !e.matches("select, textarea") &&
+      (e) => e.scrollHeight > e.clientHeight + 1 && e.clientHeight > 50 && !is(e, "select, textarea") &&
         /auto|scroll/.test(getComputedStyle(e).overflowY),
     );
     const before = document.body.textContent;
@@ -236,7 +238,7 @@
   function measure(element, copy) {
     const shown = visible(element) || getComputedStyle(element).display === "contents";
     copy.setAttribute("data-webquery-box", shown ? box(element.getBoundingClientRect()) : "hidden");
-    const texts = [...element.childNodes].filter((n) => n.nodeType === Node.TEXT_NODE && n.data.trim());
+    const texts = [...childrenOf(element)].filter((n) => n.nodeType === Node.TEXT_NODE && n.data.trim());
     if (!shown || !texts.length) return;
     const range = document.createRange();
     const boxes = texts.map((text) => (range.selectNode(text), box(range.getBoundingClientRect())));
@@ -260,7 +262,7 @@
     const inert = document.implementation.createHTMLDocument();
     const all = elements();
     // The parser ties controls to a form that does not hold them, which HTML text cannot say.
-    const strays = all.filter((e) => e.matches(CONTROLS) && e.form && !ofForm("contains", e.form, e));
+    const strays = all.filter((e) => is(e, CONTROLS) && e.form && !ofForm("contains", e.form, e));
     const ids = new Map();
     const holders = new Set(all.filter((e) => e.localName === "form"));
     for (const stray of strays) {
@@ -274,12 +276,12 @@
       if (node.nodeType !== Node.ELEMENT_NODE || node.localName === "template") return copy;
       inForm ||= holders.has(node);
       for (const child of childrenOf(node)) {
-        if (child.localName !== "noscript") copy.append(copyOf(child, inForm));
+        if (child.localName !== "noscript") copy.appendChild(copyOf(child, inForm));
       }
       if (ids.has(node)) copy.setAttribute("id", ids.get(node));
-      if (node.matches(CONTROLS) && ids.has(node.form)) copy.setAttribute("form", ids.get(node.form));
-      if (node.matches("input, option, textarea")) keepState(node, copy);
-      if ((inForm || node.matches(CONTROLS)) && !node.matches("option, optgroup, script, style")) {
+      if (is(node, CONTROLS) && ids.has(node.form)) copy.setAttribute("form", ids.get(node.form));
+      if (is(node, "input, option, textarea")) keepState(node, copy);
+      if ((inForm || is(node, CONTROLS)) && !is(node, "option, optgroup, script, style")) {
         measure(node, copy);
       }
       return copy;

@@ -126,6 +126,9 @@ class Renderer:
             await tab.close()
             if isinstance(verdict, Error):
                 raise verdict
+            elsewhere = verdict.request.url != request.url
+            if isinstance(verdict, Failure) and elsewhere and verdict.kind != "limit":
+                verdict.detail += f" (at {verdict.request.url})"
             return replace(verdict, request=request)
         return await self._read(tab, request, html or await tab.html(), done)
 

@@ -176,8 +176,10 @@ class Tab:
             except PlaywrightError:
                 if not self.is_alive:
                     raise
-                signs = {"grew": True}  # The page is giving way to another.
-            if any(signs.values()):
+                signs = {"grew": True, "busy": True}  # The page is giving way to another.
+            if not signs["busy"] and signs["untouched"] and self.traffic.is_static:
+                return
+            if signs["grew"] or signs["busy"]:
                 activity.stir(grew=signs["grew"])
             elif activity.quiet_seconds >= quiet:
                 return

@@ -7,6 +7,7 @@ from webquery import urls
 from webquery.browser.activity import Activity
 from webquery.browser.chromium import Paused
 from webquery.browser.cookies import CookieMirror
+from webquery.browser.needs import runs_scripts
 from webquery.browser.relay import Relay
 from webquery.documents.page import Page
 from webquery.errors import Error
@@ -41,6 +42,8 @@ class Traffic:
         self.activity = Activity()
         self.document: Response | None = None
         """What the tab shows."""
+        self.is_static = False
+        """Whether nothing in that document can change it."""
         self.in_hand: Response | None = None
         """The answer to the next navigation, where it has been fetched already."""
         self.verdict: Outcome | Error | None = None
@@ -77,7 +80,7 @@ class Traffic:
 
     async def answer(self, paused: Paused) -> dict[str, Any] | None:
         kind = paused["resourceType"]
-        if kind == "Image":
+        if kind == "Image" or paused["request"]["headers"].get("Accept", "").startswith("image/"):
             return _fulfilment(200, {"content-type": "image/gif"}, _PIXEL)
         navigates = kind == "Document" and paused["frameId"] == self._main_frame
         request = self._request(paused["request"], navigates)
@@ -145,6 +148,7 @@ class Traffic:
         self.document, self.posts = outcome, {}
         # With and without the browser, a page is to be read in the same encoding.
         page = Page(outcome.url, outcome.body or b"", outcome.headers)
+        self.is_static = not runs_scripts(page) and page.tree.meta_refresh() is None
         media_type = page.media_type if page.media_type.endswith("xml") else "text/html"
         headers = outcome.headers | {"content-type": f"{media_type}; charset={page.encoding}"}
         headers.pop("content-disposition", None)

@@ -1,7 +1,8 @@
 """Put one criterion into the controls of one condition."""
 
+import re
 from collections.abc import Sequence
-from datetime import time
+from datetime import date, time
 
 from webquery.errors import QueryError
 from webquery.forms import dates, operators
@@ -172,6 +173,11 @@ class _Answer:
         if not isinstance(value, str) or self._condition.kind in ("date", "range"):
             captions = [self._condition.attribute, *self._condition._aliases]
             text = dates.in_one_box(value, control, captions)
+        if isinstance(value, date) and control.type not in DATE_TYPES and text == as_text(value):
+            self._sheet.notes.append(
+                f"dates were typed into {self._caption!r} as year-month-day; "
+                "if the site wants them otherwise, give them as text"
+            )
         held = sanitized(control, text)
         refused = control.type in DATE_TYPES | {"number"} and text and not held
         moved = control.type == "range" and as_number(held) != as_number(text)
@@ -186,20 +192,20 @@ class _Answer:
         self._sheet.set(control, text)
 
     def _spread_date(self, parts: list[Part], value: object) -> None:
+        if isinstance(value, str) and re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", value):
+            value = time.fromisoformat(value.zfill(5))
         moment = dates.as_moment(value)
-        roles = {part.role for part in parts}
-        if moment is None:
+        twelve_hours = any(part.role == "meridiem" for part in parts)
+        clock = [part for part in parts if part.role in ("hour", "minute", "meridiem")]
+        calendar = [] if isinstance(value, time) else [p for p in parts if p not in clock]
+        parts = calendar + (clock if ":" in as_text(value) else [])
+        if moment is None or not parts:
+            example = "DATE '2030-12-31'" if len(clock) < len(self._parts) else "TIME '18:30'"
             raise QueryError(
-                f"{self._caption!r} is a date in several controls, and {as_text(value)!r} is none",
-                remedy="write DATE '2030-12-31', or name one control: "
-                + listing(self._condition.fields),
+                f"{as_text(value)!r} cannot be spread over the controls of {self._caption!r}",
+                remedy=f"write {example}, or name one control: {listing(self._condition.fields)}",
             )
-        twelve_hours = "meridiem" in roles
-        has_time = ":" in as_text(value)
         for part in parts:
-            of_clock = part.role in ("hour", "minute", "meridiem")
-            if (of_clock and not has_time) or (not of_clock and isinstance(value, time)):
-                continue
             if part.role == "value":
                 self._put([part], moment.date())
             elif part.type == "textbox":

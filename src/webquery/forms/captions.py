@@ -9,6 +9,11 @@ from webquery.forms.controls import BUTTON_TYPES, Control
 from webquery.forms.model import Condition, Form, Kind, Option, Part
 from webquery.forms.wording import matching, plain
 
+_ENDS = {
+    "low": "min|minimum|from|start|after|earliest|lowest|von|ab|desde|fra|du",
+    "high": "max|maximum|to|end|until|before|latest|highest|bis|hasta|til|au",
+}
+
 
 class Meaning(NamedTuple):
     """The conditions that a caption may stand for. The lower the rank, the surer."""
@@ -24,7 +29,7 @@ def meaning(caption: str, form: Form) -> Meaning | None:
         lambda: [c for c in captioned if plain(c.attribute) == wanted],
         lambda: [c for c in form.conditions if is_filter_row(c) and column(c, caption)],
         lambda: _named([c for c in form._html.controls if c.name == caption], form),
-        lambda: [_end(c, wanted) for c in captioned if wanted in map(plain, c._aliases)],
+        lambda: [c for c in captioned if wanted in map(plain, c._aliases)],
         lambda: [c for c in captioned if wanted == plain(re.sub(r"\(.*\)", "", c.attribute))],
         lambda: _named([c for c in form._html.controls if wanted in _names(c)], form),
         lambda: [c for c in form.conditions if plain(c.attribute) == wanted],
@@ -51,15 +56,26 @@ def _names(control: Control) -> list[str]:
     return [plain(name) for name in (control.name, control.element.attr("id")) if name]
 
 
-def _end(condition: Condition, wanted: str) -> Condition:
-    """Narrow a range to one end, where the caption is that end's own."""
-    ends = (
-        ("low", r"\b(min\w*|from|start|after|von|ab)\b"),
-        ("high", r"\b(max\w*|to|end|until|before|bis)\b"),
-    )
-    named = [bound for bound, words in ends if re.search(words, wanted)]
-    parts = tuple(part for part in condition._parts if [part.bound] == named)
-    return replace(condition, _parts=parts) if parts else condition
+def narrowed(condition: Condition, caption: str) -> Condition:
+    """Narrow a range to one end, where the caption is that end's own, as "From" is."""
+    wanted = plain(caption)
+    named = [b for b, words in _ENDS.items() if re.search(rf"^({words})\b|\b({words})$", wanted)]
+    # A label in front of both boxes is tied to the first, yet names the whole range.
+    if not named and wanted != plain(condition.attribute):
+        parts = condition._parts
+        named = [p.bound for p in parts if p.bound and wanted in _own_captions(p.controls[0])]
+    kept = tuple(part for part in condition._parts if {part.bound} == set(named))
+    return replace(condition, _parts=kept) if kept and condition.kind == "range" else condition
+
+
+def _own_captions(control: Control) -> list[str]:
+    element = control.element
+    labels = [element.closest("label")]
+    if (name := element.attr("id")) and (root := element.closest("html")):
+        labels.append(root.find("label", attrs={"for": name}))
+    stated = [element.attr(name) for name in ("placeholder", "aria-label", "title")]
+    stated += [next(label.stripped_strings, "") for label in labels if label]
+    return [plain(text) for text in stated if text]
 
 
 def _joined(conditions: list[Condition]) -> list[Condition]:

@@ -124,6 +124,8 @@ def _fill(form: Form, criteria: Sequence[Criterion], area: Sequence[Element] | N
             conditions = meaning.conditions if meaning else []
             if rows := [c for c in conditions if captions.column(c, criterion.caption)]:
                 conditions = [_take_row(sheet, rows, criterion.caption)]
+            elif criterion.operator != "between":
+                conditions = [captions.narrowed(c, criterion.caption) for c in conditions]
         if len(conditions) > 1:
             offers = (f"{c.attribute} ({', '.join(c.fields)})" for c in conditions)
             raise QueryError(

@@ -1,6 +1,5 @@
 """The steps `SUBMIT` and `CHOOSE`, and "load more", as the walk takes them."""
 
-import re
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 
@@ -17,21 +16,20 @@ from webquery.forms.controls import Control, HtmlForm, html_forms
 from webquery.forms.criteria import Criterion
 from webquery.forms.entries import Filled
 from webquery.forms.filling import fill
+from webquery.forms.hidden_tokens import looks_like_token, renewed, shape, tokens_of
 from webquery.forms.submission import form_request, in_address, needs_scripts, referer
 from webquery.forms.wording import NoSuchForm
 from webquery.navigation import gestures, logins
 from webquery.navigation.pagination import scripted_next
 from webquery.navigation.paths import Choose, Filling, Submit
 from webquery.navigation.reading import Extractor
+from webquery.navigation.turns import Turns
 from webquery.navigation.web import Document, Visit, Web
 from webquery.report.facts import Excluded
 from webquery.report.secrets import names_a_secret
 from webquery.selectors.selector import compile_selector
 
 __all__ = ["FormSteps", "NoSuchForm"]
-
-_TOKEN_NAME = re.compile(r"token|csrf|xsrf|nonce|state|ticket|sess|sid$|once", re.I)
-_TOKEN_VALUE = re.compile(r"(?=.*\d)[\w+/=-]{8,}")
 
 
 @dataclass(slots=True)
@@ -47,14 +45,17 @@ class FormSteps:
     """Each submission gets a session of its own, which starts with its page's cookies."""
 
     def __init__(self, web: Web) -> None:
-        self.must_take_turns = False
-        """Whether the server may tie searches together, by a cookie, a login or a token."""
         self._web = web
+        self._turns = Turns(web)
         self._visits: dict[Hashable, Visit] = {}
         self._uses: dict[Hashable, _Use] = {}
         self._logins: dict[int, logins.Login] = {}
         """For a session that began with a login, or comes from one that did, its form."""
         self._login_visits: set[Visit] = set()
+
+    @property
+    def must_take_turns(self) -> bool:
+        return self._turns.are_needed
 
     def perform(
         self,
@@ -74,15 +75,18 @@ class FormSteps:
         return self._visits[key]
 
     def check(self, visit: Visit) -> Failure | None:
-        """Give the failure that a submission's outcome really is, if it is one."""
+        """Give the failure that the outcome of a submission, or of its next page, really is."""
         outcome, request = visit.outcome, visit.request
         login = self._logins.get(request.session)
-        step = "the login" if visit in self._login_visits else "the submission"
+        step = "the login" if visit in self._login_visits else "the search"
         if isinstance(outcome, Failure):
             # Unlike a dead link, a refused submission costs its results. A 404 may mean none.
             if outcome.kind == "broken" and (outcome.status != 404 or visit in self._login_visits):
                 return replace(outcome, kind="failed", detail=f"{step} failed: {outcome.detail}")
             return None
+        if self._turns.is_out_of_turn(visit):
+            detail = "a later search in the same session may have replaced this one's pages"
+            return Failure(request, "failed", f"{detail}; put [next] in the range of its SUBMIT")
         if outcome is None or login is None:
             return None
         page = self._web.page(outcome)
@@ -123,10 +127,7 @@ class FormSteps:
         needs: Collection[Extractor],
     ) -> Visit:
         page, settings = self._web.page(document), self._web.settings
-        if urls.is_web(page.url) and not self.must_take_turns:
-            host = urls.host_and_port(page.url)[0]
-            cookies = self._web.fetcher.cookies(document.session)
-            self.must_take_turns = bool(settings.header) or any(c.goes_to(host) for c in cookies)
+        self._turns.wait_for_turn(document)
         try:
             if isinstance(step, Choose):
                 return self._choose(document, page, step, values[step.slot], needs)
@@ -157,11 +158,13 @@ class FormSteps:
             if isinstance(edit, str) and (control.type == "password" or _is_secret(control)):
                 ledger.secrets.add(edit)
                 ledger.secrets.add(in_address(page, filled, edit))
-        self.must_take_turns |= any(map(_looks_like_token, filled.form.controls))
+        self._turns.are_needed |= any(map(looks_like_token, filled.form.controls))
         if self._web.settings.browser:
             visit = self._act(document, gestures.submitting(page, filled), needs)
         else:
             visit = self._send(document, page, filled, needs)
+        typed = [edit for edit in filled.edits.values() if isinstance(edit, str)]
+        self._turns.note(document, visit, typed)
         login = logins.login_of(filled.form)
         if login and any(control.type == "password" for control in filled.edits):
             self._login_visits.add(visit)
@@ -222,14 +225,14 @@ class FormSteps:
     ) -> Visit:
         if sign := needs_scripts(page, filled):
             return _not_sent(page, needs_browser_gap(page.url, sign).detail)
-        session, key = document.session, (document.id, _shape(filled.form))
+        session, key = document.session, (document.id, shape(filled.form))
         used = self._uses.get(key)
         if used and not used.reusable and (fresh := self._fresh_form(document, filled.form, used)):
             session, form = fresh
-            used.reusable = _tokens(form) == used.tokens
-            self.must_take_turns |= not used.reusable
-            filled = _with_hidden_values(filled, form)
-        tokens = _tokens(filled.form)
+            used.reusable = tokens_of(form) == used.tokens
+            self._turns.are_needed |= not used.reusable
+            filled = renewed(filled, form)
+        tokens = tokens_of(filled.form)
         for name, value in tokens:
             if names_a_secret(name) and len(value) >= 8:
                 self._web.ledger.secrets.add(value)
@@ -249,7 +252,7 @@ class FormSteps:
         for outcome in (self._web.wait(self._web.want(again)), last):
             if isinstance(outcome, Document) and (page := self._web.page(outcome)).format == "html":
                 for twin in html_forms(page):
-                    if _shape(twin) == _shape(form):
+                    if shape(twin) == shape(form):
                         return outcome.session, twin
         return None
 
@@ -281,35 +284,3 @@ def _not_sent(page: Page, detail: str) -> Visit:
 def _is_secret(control: Control) -> bool:
     # A box named "key" or "pass" may well take a keyword or a kind of ticket.
     return len(control.name) > 4 and names_a_secret(control.name)
-
-
-def _looks_like_token(control: Control) -> bool:
-    likely = _TOKEN_NAME.search(control.name) or _TOKEN_VALUE.fullmatch(control.value)
-    return control.type == "hidden" and bool(control.value and likely)
-
-
-def _tokens(form: HtmlForm) -> list[tuple[str, str]]:
-    """Give the hidden values that the server may accept only once."""
-    posts = form.attribute("method").lower() == "post"
-    return [
-        (control.name, control.value)
-        for control in form.controls
-        if _looks_like_token(control) or (posts and control.type == "hidden")
-    ]
-
-
-def _shape(form: HtmlForm) -> Hashable:
-    shown = tuple(control.name for control in form.controls if control.type != "hidden")
-    return re.split("[?;]", form.attribute("action"))[0], shown
-
-
-def _with_hidden_values(filled: Filled, fresh: HtmlForm) -> Filled:
-    """Send what the user filled in with the hidden controls and the action of a newer copy."""
-    hidden = [control for control in fresh.controls if control.type == "hidden"]
-    edited = {control.name for control in filled.edits if control.type == "hidden"}
-    renewed = iter([control for control in hidden if control.name not in edited])
-    controls = [
-        next(renewed, None) if control.type == "hidden" and control.name not in edited else control
-        for control in filled.form.controls
-    ]
-    return replace(filled, form=HtmlForm(fresh.element, [*filter(None, controls), *renewed]))

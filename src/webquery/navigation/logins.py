@@ -25,9 +25,10 @@ def asks_again(page: Page, login: Login) -> bool:
     if page.format != "html":
         return False
     forms = html_forms(page)
+    boxes = (c for form in forms if login_of(form) == login for c in form.controls)
     shown = any(
-        login_of(form) == login and form.controls[-1].element.attr("data-webquery-box") != "hidden"
-        for form in forms
+        box.type == "password" and box.element.attr("data-webquery-box") != "hidden"
+        for box in boxes
     )
     return shown and not logout_links(page) and not any(map(purposes.is_log_out, forms))
 
