@@ -95,7 +95,7 @@ def command(
     Callers reach public addresses only, and no file. Each flag also reads WEBQUERY_<NAME>.
     """
     from webquery.server.app import make_server
-    from webquery.server.listening import is_loopback, listen
+    from webquery.server.listening import listen
 
     settings = replace(settings, confinement=_confinement(allow_private, settings))
     access = Access(
@@ -103,12 +103,7 @@ def command(
         hosts=_own_names(host, allow_host),
         origins=frozenset(map(_origin, _listed(allow_origin))),
     )
-    with listen(host, port) as listener:
-        if not access.token and not is_loopback(listener):
-            raise UsageError(
-                f"other machines can reach {host}, so the server needs a token",
-                remedy="give a long random one with --token or WEBQUERY_TOKEN",
-            )
+    with listen(host, port, has_token=access.token is not None) as listener:
         server = make_server(listener, settings, limits, access)
         logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
         logging.getLogger("webquery.access").setLevel(logging.WARNING if quiet else logging.INFO)

@@ -10,16 +10,21 @@ from ipaddress import ip_address
 import uvicorn
 from starlette.types import ASGIApp
 
-from webquery.errors import Error
+from webquery.errors import Error, UsageError
 
 _LONGEST_HEAD = 1_000_000
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int, *, has_token: bool = False) -> socket.socket:
     """Port 0 takes a free one. Callers may connect at once, and are answered once it is served."""
     try:
         offers = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
         family, *_, address = min(offers, key=lambda offer: offer[0] != socket.AF_INET)
+        if not has_token and not ip_address(address[0]).is_loopback:
+            raise UsageError(
+                f"other machines can reach {host}, so the server needs a token",
+                remedy="give a long random one with --token or WEBQUERY_TOKEN",
+            )
         listener = socket.create_server(address, family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
@@ -32,11 +37,7 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def is_loopback(listener: socket.socket) -> bool:
-    return ip_address(listener.getsockname()[0]).is_loopback
-
-
-def origin_of(listener: socket.socket) -> str:
+def _origin_of(listener: socket.socket) -> str:
     """Give the address at which this machine reaches the listener, without a last slash."""
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
@@ -65,7 +66,7 @@ class Server(uvicorn.Server):
             timeout_graceful_shutdown=int(grace) + 2,
         )
         super().__init__(config)
-        self.origin = origin_of(listener)
+        self.origin = _origin_of(listener)
         self._listener = listener
         self._on_stop = on_stop
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from webquery.configuration import PUBLIC_FIELDS, flag_of
-from webquery.settings import Confinement, Settings, _setting
+from webquery.settings import Confinement, Settings, setting
 
 # Credentials would go to any server that a caller names, and the others belong to one run.
 _NOT_FOR_CALLERS = ("header", "cookies", "record", "baseline", "cluster")
@@ -13,16 +13,16 @@ _NOT_FOR_CALLERS = ("header", "cookies", "record", "baseline", "cluster")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Limits:
-    max_time: float = _setting(120.0, "seconds", "Time for one call.", least=0.001)
-    max_memory: int = _setting(
+    max_time: float = setting(120.0, "seconds", "Time for one call.", least=0.001)
+    max_memory: int = setting(
         2_000_000_000, "size", "Memory of the process that serves a call.", least=150_000_000
     )
-    max_rows: int = _setting(1_000_000, "count", "Rows or items in one answer.", least=1)
-    max_request: int = _setting(10_000_000, "size", "Size of a call's body or address.", least=1)
-    processes: int = _setting(16, "count", "Calls served at a time, a process each.", least=1)
-    max_queue: int = _setting(128, "count", "Calls that may wait for a process.")
-    max_queue_time: float = _setting(30.0, "seconds", "How long they may wait.", least=0.001)
-    grace: float = _setting(5.0, "seconds", "Time that calls get to finish when the server stops.")
+    max_rows: int = setting(1_000_000, "count", "Rows or items in one answer.", least=1)
+    max_request: int = setting(10_000_000, "size", "Size of a call's body or address.", least=1)
+    processes: int = setting(16, "count", "Calls served at a time, a process each.", least=1)
+    max_queue: int = setting(128, "count", "Calls that may wait for a process.")
+    max_queue_time: float = setting(30.0, "seconds", "How long they may wait.", least=0.001)
+    grace: float = setting(5.0, "seconds", "Time that calls get to finish when the server stops.")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,0 +1,43 @@
+"""The API and the console, and a page that is built on them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from webquery.demo.tour import Stop
+from webquery.demo.web import DemoWeb
+from webquery.settings import Confinement, Settings
+
+STOPS = [
+    Stop(
+        100,
+        "Ask for just the data that you need",
+        "Three of 360 competition results. `webquery serve` answers the same question at "
+        "/select, for any HTTP client; `webquery demo --serve` starts it, with a console and "
+        "a page that draws on eight such sources.",
+        (
+            "select",
+            "$CLIMBING/results.csv",
+            """r:xpath('[event = "Rock Master 2025" and rank <= 3]')""",
+            "--format",
+            "json",
+        ),
+    ),
+]
+
+
+@contextmanager
+def serve(web: DemoWeb) -> Iterator[dict[str, str]]:
+    from webquery.server.app import make_server
+    from webquery.server.listening import listen
+    from webquery.server.policy import Access, Limits
+
+    sites = frozenset(origin.removeprefix("http://") for origin in web.origins.values())
+    settings = Settings(confinement=Confinement(private_hosts=sites))
+    climbing = web.origins["climbing"]
+    with listen("127.0.0.1", 0) as listener:
+        server = make_server(listener, settings, Limits(), Access(origins=frozenset([climbing])))
+        with server.in_background() as api:
+            yield {
+                "The console and the API": f"{api}/",
+                "A page on /select": f"{climbing}/?api={api}",
+            }
