@@ -6,7 +6,7 @@ from typing import Any, Literal
 Kind = Literal["count", "size", "seconds", "share", "flag", "text", "path", "texts"]
 
 
-def _setting(default: object, kind: Kind, meaning: str, *, least: float = 0) -> Any:
+def setting(default: object, kind: Kind, meaning: str, *, least: float = 0) -> Any:
     return field(default=default, metadata={"kind": kind, "help": meaning, "least": least})
 
 
@@ -21,61 +21,61 @@ class Confinement:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    max_pages: int = _setting(10_000, "count", "Addresses that one query may ask for.", least=1)
-    max_bytes: int = _setting(100_000_000, "size", "Size of a document, decompressed.", least=1)
-    max_nesting: int = _setting(
+    max_pages: int = setting(10_000, "count", "Addresses that one query may ask for.", least=1)
+    max_bytes: int = setting(100_000_000, "size", "Size of a document, decompressed.", least=1)
+    max_nesting: int = setting(
         256, "count", "Depth of a JSON or XML document, a selector or a query.", least=1
     )
-    max_query: int = _setting(1_000_000, "size", "Length of a query or a selector.", least=1)
-    timeout: float = _setting(30.0, "seconds", "Time for one request.", least=0.001)
-    retries: int = _setting(2, "count", "Further tries of a request that failed in passing.")
-    max_wait: float = _setting(60.0, "seconds", "Longest Retry-After or Crawl-delay to wait for.")
-    max_redirects: int = _setting(20, "count", "Redirects that one request may follow.")
-    per_host: int | None = _setting(
+    max_query: int = setting(1_000_000, "size", "Length of a query or a selector.", least=1)
+    timeout: float = setting(30.0, "seconds", "Time for one request.", least=0.001)
+    retries: int = setting(2, "count", "Further tries of a request that failed in passing.")
+    max_wait: float = setting(60.0, "seconds", "Longest Retry-After or Crawl-delay to wait for.")
+    max_redirects: int = setting(20, "count", "Redirects that one request may follow.")
+    per_host: int | None = setting(
         None, "count", "Requests to a host at a time: 4, or 32 on loopback.", least=1
     )
-    delay: float = _setting(0.0, "seconds", "Pause between two requests to a host.")
-    header: tuple[str, ...] = _setting(
+    delay: float = setting(0.0, "seconds", "Pause between two requests to a host.")
+    header: tuple[str, ...] = setting(
         (), "texts", "'Name: value', sent only to the servers of the query's own starts."
     )
-    cookies: str | None = _setting(None, "path", "A cookies.txt file to start from.")
-    user_agent: str | None = _setting(None, "text", "The User-Agent header.")
-    proxy: str | None = _setting(None, "text", "An HTTP or SOCKS proxy.")
-    ca_file: str | None = _setting(None, "path", "Certificates to trust, in PEM.")
-    ignore_robots: bool = _setting(False, "flag", "Do not read robots.txt.")
-    browser: bool = _setting(False, "flag", "Read pages in Chromium, after their scripts ran.")
-    chromium: str | None = _setting(None, "path", "The Chromium to use, if not the one on PATH.")
-    grammar: str | None = _setting(None, "path", "More productions for the form grammar.")
-    cache: str | None = _setting(None, "path", "A folder that keeps pages between runs.")
-    max_age: float | None = _setting(None, "seconds", "Accept cached copies up to this age.")
-    record: str | None = _setting(None, "path", "Write what is fetched to this WARC file.")
-    replay: str | None = _setting(None, "path", "Answer from this WARC file, with no network.")
-    index: str | None = _setting(None, "path", "The index file behind MENTIONS.")
-    searxng: tuple[str, ...] = _setting((), "texts", "A SearXNG instance for MENTIONS to ask.")
-    opensearch: tuple[str, ...] = _setting(
+    cookies: str | None = setting(None, "path", "A cookies.txt file to start from.")
+    user_agent: str | None = setting(None, "text", "The User-Agent header.")
+    proxy: str | None = setting(None, "text", "An HTTP or SOCKS proxy.")
+    ca_file: str | None = setting(None, "path", "Certificates to trust, in PEM.")
+    ignore_robots: bool = setting(False, "flag", "Do not read robots.txt.")
+    browser: bool = setting(False, "flag", "Read pages in Chromium, after their scripts ran.")
+    chromium: str | None = setting(None, "path", "The Chromium to use, if not the one on PATH.")
+    grammar: str | None = setting(None, "path", "More productions for the form grammar.")
+    cache: str | None = setting(None, "path", "A folder that keeps pages between runs.")
+    max_age: float | None = setting(None, "seconds", "Accept cached copies up to this age.")
+    record: str | None = setting(None, "path", "Write what is fetched to this WARC file.")
+    replay: str | None = setting(None, "path", "Answer from this WARC file, with no network.")
+    index: str | None = setting(None, "path", "The index file behind MENTIONS.")
+    searxng: tuple[str, ...] = setting((), "texts", "A SearXNG instance for MENTIONS to ask.")
+    opensearch: tuple[str, ...] = setting(
         (), "texts", "An OpenSearch description for MENTIONS to ask."
     )
-    max_hits: int = _setting(1000, "count", "Hits to take from each index server.", least=1)
-    selector_timeout: float = _setting(
+    max_hits: int = setting(1000, "count", "Hits to take from each index server.", least=1)
+    selector_timeout: float = setting(
         10.0, "seconds", "Time for one XPath, XQuery or XSLT run.", least=0.001
     )
-    selector_memory: int = _setting(
+    selector_memory: int = setting(
         2_000_000_000, "size", "Memory for XPath, XQuery and XSLT.", least=1
     )
-    sql_memory: int = _setting(
+    sql_memory: int = setting(
         1_000_000_000, "size", "Memory for SQL, past which rows spill to disk.", least=32_000_000
     )
-    min_completeness: float | None = _setting(
+    min_completeness: float | None = setting(
         None, "share", "The data completeness, from 0 to 1, below which an answer has a gap."
     )
-    baseline: str | None = _setting(None, "path", "An earlier report to compare this run with.")
-    max_drift: float = _setting(
+    baseline: str | None = setting(None, "path", "An earlier report to compare this run with.")
+    max_drift: float = setting(
         0.1, "share", "How far rows or a column's fill may fall below the baseline."
     )
-    workers: int | None = _setting(
+    workers: int | None = setting(
         None, "count", "Processes that read pages; 0 for none. By default, where they pay."
     )
-    cluster: str | None = _setting(None, "text", "A Dask scheduler to fetch and read pages on.")
+    cluster: str | None = setting(None, "text", "A Dask scheduler to fetch and read pages on.")
 
     confinement: Confinement | None = None
     """Set by the server alone; it is no keyword, flag or variable."""

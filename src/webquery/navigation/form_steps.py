@@ -25,7 +25,7 @@ from webquery.navigation.paths import Choose, Filling, Submit
 from webquery.navigation.reading import Extractor
 from webquery.navigation.turns import Turns
 from webquery.navigation.web import Document, Visit, Web
-from webquery.report.facts import Excluded
+from webquery.report.facts import logout_link
 from webquery.report.secrets import names_a_secret
 from webquery.selectors.selector import compile_selector
 
@@ -116,7 +116,7 @@ class FormSteps:
     def logout_links(self, document: Document) -> Collection[str]:
         found = self._web.fact(document, logins.logout_links) or frozenset()
         for url in found:
-            self._web.ledger.add(Excluded(url, "a log-out link"))
+            self._web.ledger.add(logout_link(url))
         return found
 
     def _take(
@@ -205,12 +205,12 @@ class FormSteps:
         request = Request(urls.without_fragment(url), headers=referer(page, url), session=session)
         return self._web.want(request, needs)
 
-    def _area(self, page: Page, step: Submit | Choose) -> list[Element] | None:
+    def _area(self, page: Page, step: Submit | Choose) -> set[Element] | None:
         if step.area is None:
             return None
         selector = compile_selector(step.area, settings=self._web.settings)
         found = selector.select(page) if page.format == "html" else []
-        if area := [item for item in found if isinstance(item, Element)]:
+        if area := {item for item in found if isinstance(item, Element)}:
             return area
         raise NoSuchForm(
             f"nothing on {page.url} matches the input area {step.area!r}",
@@ -230,7 +230,6 @@ class FormSteps:
         if used and not used.reusable and (fresh := self._fresh_form(document, filled.form, used)):
             session, form = fresh
             used.reusable = tokens_of(form) == used.tokens
-            self._turns.are_needed |= not used.reusable
             filled = renewed(filled, form)
         tokens = tokens_of(filled.form)
         for name, value in tokens:

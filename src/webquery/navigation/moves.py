@@ -42,10 +42,12 @@ class Moves:
             return (document.url,) if links.fragment else ()
         else:
             found = links.local if step.kind == "local" else links.other_servers
-        if document.session or self._signed_in:
-            logouts = self.forms.logout_links(document)
-            return [url for url in found if url not in logouts]
-        return found
+        logouts = self.logout_links(document)
+        return [url for url in found if url not in logouts] if logouts else found
+
+    def logout_links(self, document: Document) -> Collection[str]:
+        """Give the links that a signed-in run must not ask for, and enter them in the report."""
+        return self.forms.logout_links(document) if document.session or self._signed_in else ()
 
     def extend(self, trail: Trail, document: Document, here: Lead, *, whole: bool) -> None:
         """Queue every place that one more step leads to."""

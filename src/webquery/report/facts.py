@@ -41,3 +41,8 @@ class Excluded:
 
     url: str
     reason: str
+
+
+def logout_link(url: str) -> Excluded:
+    """A signed-in run leaves these alone: asking for one would end its session."""
+    return Excluded(url, "a log-out link")

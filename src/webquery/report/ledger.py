@@ -24,6 +24,9 @@ class Ledger:
         """Write down an entry; a string is a note."""
         self._entries[entry] = None
 
+    def __contains__(self, entry: Gap | Broken | Excluded | str) -> bool:
+        return entry in self._entries
+
     def report(self) -> Report:
         mask = self.secrets.mask
         entries = list(self._entries)

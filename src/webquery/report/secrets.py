@@ -31,7 +31,7 @@ class Secrets:
     def mask(self, text: str) -> str:
         for secret in sorted(self._spellings, key=len, reverse=True):
             if len(secret) >= 6:
-                text = text.replace(secret, MASK)
+                text = re.sub(re.escape(secret), MASK, text, flags=re.I)
             else:  # A short one is also a part of innocent words.
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", MASK, text)
         return _SECRET_PARAMETER.sub(rf"\1{MASK}", _USER_INFO.sub(MASK, text))

@@ -123,13 +123,16 @@ class Accountant:
 
     def _tally(self, table: RangeTable, rows: Node, columns: list[int]) -> list[tuple[int, ...]]:
         """Count, page by page, the rows and each column's absent elements and missing values."""
-        lacking = "".join(
+        lacking = self._loaders[table].lacking.intersection(columns)
+        counts = "".join(
             f", count(*) FILTER (__wq_absent[{n + 1}] = '1'), count(*) - count(__wq_c{n})"
+            if n in lacking
+            else ", 0, 0"
             for n in columns
         )
+        join = f"JOIN {table.name} ON o = {ORDINAL}" if lacking else "WHERE o IS NOT NULL"
         query = self._database.query(
-            f"SELECT __wq_source, count(*){lacking} FROM (FROM __0) AS t(o) "
-            f"JOIN {table.name} ON o = {ORDINAL} GROUP BY 1 ORDER BY 1",
+            f"SELECT o >> 32, count(*){counts} FROM (FROM __0) t(o) {join} GROUP BY 1 ORDER BY 1",
             self._database.table(rows, "__wq_rows"),
         )
         return list(self._database.run(query).fetchall())

@@ -94,7 +94,8 @@ class Binder:
     def _read(self, table: RangeTable, starts: dict[int, RangeTable]) -> None:
         variable = table.range.variable.lower()
         own = {id(node) for node in tree.own_nodes(tree.body(table.select))}
-        nodes = list(_in_sight(table.select, variable))
+        sorts_all = tree.order_by_all(table.select)
+        nodes = [node for node in _in_sight(table.select, variable) if node is not sorts_all]
         renamed = {tree.alias(i).lower() for i in tree.items(table.select) if _renames(i)}
         shadowed = renamed.union(*map(tree.lambda_variables, nodes))
         used_up: set[int] = set()

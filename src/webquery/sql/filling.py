@@ -175,6 +175,8 @@ class Filler:
                 found = next(found_all, _END)
                 if isinstance(found, Found):
                     loader.add(found)
+                    if fill.table.range.kind == "Anchor":  # Its rows may become starts.
+                        self._moves.logout_links(found.document)
             if found is _END:
                 return
             yield

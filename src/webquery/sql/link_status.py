@@ -4,7 +4,7 @@ from webquery import urls
 from webquery.documents.fragments import fragment_names, has_fragment
 from webquery.fetch.messages import Failure, Request
 from webquery.navigation.web import Visit, Web
-from webquery.report.facts import Broken
+from webquery.report.facts import Broken, logout_link
 from webquery.sql.database import Database
 from webquery.sql.loaders import arrow_table
 from webquery.sql.tables import RangeTable
@@ -31,9 +31,10 @@ def _ask(web: Web, address: str) -> Visit | str:
     if url is None:
         web.ledger.add(Broken(address[:200], None, "not a valid address"))
         return "broken"
-    if not urls.is_web(url) and not url.startswith("file:"):
+    url = urls.without_fragment(url)
+    if not (urls.is_web(url) or url.startswith("file:")) or logout_link(url) in web.ledger:
         return "unchecked"
-    return web.want(Request(urls.without_fragment(url), whole=False), (fragment_names,))
+    return web.want(Request(url, whole=False), (fragment_names,))
 
 
 def _state(web: Web, visit: Visit, fragment: str) -> str:

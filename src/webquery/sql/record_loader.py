@@ -75,6 +75,8 @@ class RecordLoader(Loader):
         self._bases: list[str] = []
         self._listings: dict[Start, int] = {}
         self._written = 0
+        self.lacking: set[int] = set()
+        """The columns in which some value is missing; the others need no counting."""
         self.needs = () if self._schema else (self._records_of,)
         self.may_wait = any(column.type not in _TEXT_TYPES for column in self._spec.columns or ())
 
@@ -89,14 +91,19 @@ class RecordLoader(Loader):
         if not rows.columns:
             return
         _adopt(self._table, rows.columns)
-        if has_own_columns:
-            self._table.create(self._database)
-        casts = "".join(f", c{n}::{column.type}" for n, column in enumerate(rows.columns))
-        self._database.load(
-            self._with_origins(rows.table, first),
-            f"INSERT INTO {self._table.name} SELECT key::{self._table.key_type}, source, position, "
-            f"NULL, session, base, dropped, absent{casts}",
+        numbers = range(len(rows.columns))
+        self.lacking |= {n for n in numbers if rows.table.column(f"c{n}").null_count}
+        casts = "".join(f", c{n}::{rows.columns[n].type}" for n in numbers)
+        table, batch = self._table, self._with_origins(rows.table, first)
+        select = (
+            f"SELECT key::{table.key_type}, source, position, NULL::BIGINT, session, base, "
+            f"dropped, absent{casts}"
         )
+        if has_own_columns:
+            self._database.add_table(f"{table.name}_rows", batch)
+            table.create(self._database, f"{select} FROM {table.name}_rows")
+        else:
+            self._database.load(batch, f"INSERT INTO {table.name} {select}")
 
     def finish(self, *, exhausted: bool) -> None:
         self._records.finish(exhausted)

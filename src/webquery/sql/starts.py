@@ -9,7 +9,7 @@ from webquery.fetch.messages import Request
 from webquery.navigation.paths import STAY
 from webquery.navigation.trail import Start
 from webquery.navigation.web import Web
-from webquery.report.facts import Broken, Excluded, Gap
+from webquery.report.facts import Broken, Excluded, Gap, logout_link
 from webquery.sql.inputs import Input
 from webquery.sql.planner import Fill
 
@@ -61,7 +61,8 @@ def computed_address(web: Web, text: str) -> str | None:
     """Resolve an address that the query came upon, or report why it cannot be had."""
     url = urls.resolve(text)
     if url is not None and (urls.is_web(url) or url.startswith("file:")):
-        return urls.without_fragment(url)
+        url = urls.without_fragment(url)
+        return None if logout_link(url) in web.ledger else url
     if url is not None:
         web.ledger.add(Excluded(url[:200], "neither HTTP nor HTTPS"))
     elif text.lstrip().lower().startswith(("http:", "https:", "//")):

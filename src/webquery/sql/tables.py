@@ -73,17 +73,23 @@ class RangeTable:
         """Spell a reference to a column that the user does not see."""
         return f"{quoted(self.range.variable)}.{self.name}_{what}"
 
-    def create(self, database: Database) -> None:
-        """Make the table anew, for the columns that it has now."""
-        stored = [
-            f"__wq_key {self.key_type}",
-            *(f"__wq_{what} BIGINT" for what in ("source", "position", "doc", "session")),
-            "__wq_base VARCHAR",
-            *(["__wq_dropped BOOLEAN", "__wq_absent VARCHAR"] if self.range.record else []),
-            *(f"__wq_c{number} {column.type}" for number, column in enumerate(self.columns)),
-            *(f"__wq_p{n} VARCHAR{'[]' * pick.every}" for n, pick in enumerate(self.picks)),
-        ]
-        database.execute(f"CREATE OR REPLACE TABLE {self.name} ({', '.join(stored)})")
+    def create(self, database: Database, rows: str | None = None) -> None:
+        """Make the table anew, for the columns that it has now.
+
+        A source's own columns come all at once, so the query `rows` reads them where they are.
+        """
+        stored = {
+            "key": self.key_type,
+            **dict.fromkeys(("source", "position", "doc", "session"), "BIGINT"),
+            "base": "VARCHAR",
+            **({"dropped": "BOOLEAN", "absent": "VARCHAR"} if self.range.record else {}),
+            **{f"c{number}": column.type for number, column in enumerate(self.columns)},
+            **{f"p{n}": "VARCHAR" + "[]" * pick.every for n, pick in enumerate(self.picks)},
+        }
+        kind = "VIEW" if self.range.has_own_columns else "TABLE"
+        names = ", ".join(f"__wq_{name}" for name in stored)
+        rows = rows or f"SELECT {', '.join(f'NULL::{t}' for t in stored.values())} WHERE false"
+        database.execute(f"CREATE OR REPLACE {kind} {self.name} ({names}) AS {rows}")
         if self.role == "range":
             self._present(database)
 

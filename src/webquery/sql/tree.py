@@ -450,3 +450,10 @@ def without_modifiers(query: Node) -> Node:
 
 def grouping(select: Node) -> list[Node]:
     return [*select["group_expressions"], *filter(None, [select["having"]])]
+
+
+def order_by_all(query: Node) -> Node | None:
+    """Give the star that ORDER BY ALL is parsed as. It means the output's columns."""
+    orders = [order for modifier in query["modifiers"] for order in modifier.get("orders", ())]
+    only: Node | None = orders[0]["expression"] if len(orders) == 1 else None
+    return only if only and star_table(only) == "" and only["columns"] else None
