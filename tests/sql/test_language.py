@@ -44,6 +44,10 @@ CASES = {
         f"SELECT depth, count(*) FROM {ALL} GROUP BY ALL ORDER BY 1",
         [(0, 1), (1, 2), (2, 2), (3, 1)],
     ),
+    "order-by-all": (
+        f"SELECT depth > 0, count(*) FROM {ALL} GROUP BY ALL ORDER BY ALL DESC",
+        [(True, 5), (False, 1)],
+    ),
     "window": (
         f"SELECT title FROM {ALL} QUALIFY rank() OVER (ORDER BY depth DESC) = 1",
         [("DATABASE systems",)],
