@@ -64,7 +64,8 @@ def test_one_login_serves_searches_that_do_not_mix(web, site, redirects):
 
 
 def test_pages_asked_for_after_a_later_search_are_a_gap_not_wrong_rows(web, site):
-    query = SEARCHES.replace("[next]* p", "first, Document p SUCH THAT first [next]* p")
+    query = SEARCHES.replace("Document p", "Document first")
+    query = query.replace("[next]* p", "first, Document p SUCH THAT first [next]* p")
     parameters = {"shop": Shop(site).url, "words": WORDS, "password": PASSWORD}
     result = web.sql(f"{query} ORDER BY 1, 2", parameters)
     assert set(result) < set(three_pages_each(WORDS))

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext, CDPSession, Playwright, async_playwright
@@ -41,6 +42,7 @@ class Chromium:
     def __init__(self, settings: Settings) -> None:
         self.handlers: dict[str, Handler] = {}
         """Who answers the requests of each frame. Any other request is refused."""
+        self.lacks_sandbox = False
         self._settings = settings
         self._executable = find_chromium(settings)
         self._resources = AsyncExitStack()
@@ -74,24 +76,33 @@ class Chromium:
         dead_end = self._resources.enter_context(socket.socket())
         dead_end.bind(("127.0.0.1", 0))
         proxy = f"--proxy-server=http://127.0.0.1:{dead_end.getsockname()[1]}"
-        try:
-            browser = await self._playwright.chromium.launch(
-                executable_path=self._executable,
-                args=[*_FLAGS, proxy, "--proxy-bypass-list=<-loopback>"],
-                chromium_sandbox=_can_be_sandboxed(),
-                handle_sigint=False,
-            )
-        except PlaywrightError as error:
-            raise Error(
-                f"{self._executable} did not start: {error.message.splitlines()[0]}",
-                remedy="install Chromium (apt install chromium), or name another with --chromium",
-            ) from error
+        browser = await self._launch(self._playwright, [proxy, "--proxy-bypass-list=<-loopback>"])
         self._resources.push_async_callback(browser.close)
         # Playwright's own routing would miss redirects, workers and prefetches.
         session = await browser.new_browser_cdp_session()
         session.on("Fetch.requestPaused", lambda paused: self._take(session, paused))
         await session.send("Fetch.enable", {"patterns": [{"urlPattern": "*"}]})
         return browser
+
+    async def _launch(self, playwright: Playwright, flags: list[str]) -> Browser:
+        launch = partial(
+            playwright.chromium.launch,
+            executable_path=self._executable,
+            args=[*_FLAGS, *flags],
+            handle_sigint=False,
+        )
+        # The sandbox never starts for root, and not in most containers.
+        if not hasattr(os, "geteuid") or os.geteuid() != 0:
+            with suppress(PlaywrightError):
+                return await launch(chromium_sandbox=True)
+        self.lacks_sandbox = True
+        try:
+            return await launch(chromium_sandbox=False)
+        except PlaywrightError as error:
+            raise Error(
+                f"{self._executable} did not start: {error.message.splitlines()[0]}",
+                remedy="install Chromium (apt install chromium), or name another with --chromium",
+            ) from error
 
     def _take(self, session: CDPSession, paused: Paused) -> None:
         task = asyncio.create_task(self._answer(session, paused))
@@ -109,9 +120,3 @@ class Chromium:
                 return
         with suppress(PlaywrightError):
             await session.send("Fetch.failRequest", which | {"errorReason": "Aborted"})
-
-
-def _can_be_sandboxed() -> bool:
-    """Chromium's sandbox refuses to start as root, and in most containers."""
-    contained = any(map(os.path.exists, ("/.dockerenv", "/run/.containerenv")))
-    return not contained and (not hasattr(os, "geteuid") or os.geteuid() != 0)

@@ -39,6 +39,7 @@ class BrowserFetcher:
 
         self.pending = 0
         self._fetcher = fetcher
+        self._ledger = ledger
         self._relay = Relay(fetcher)
         self._renderer = Renderer(settings, self._relay)
         self._parents: dict[int, int] = {}
@@ -93,6 +94,8 @@ class BrowserFetcher:
             self._loop.close()
             self.pending = 0
             self._fetcher.close()
+        if self._renderer.chromium.lacks_sandbox:
+            self._ledger.add("Chromium ran without its sandbox, which cannot start here.")
 
     def _on_thread(self, call: Callable[[], T]) -> T:
         async def run() -> T:
@@ -122,7 +125,7 @@ class BrowserFetcher:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await self._renderer.close()
+        await self._renderer.chromium.close()
         left = asyncio.all_tasks() - {asyncio.current_task()}
         for task in left:
             task.cancel()

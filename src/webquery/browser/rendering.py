@@ -42,14 +42,11 @@ class Renderer:
     def __init__(self, settings: Settings, relay: Relay) -> None:
         self._settings = settings
         self._relay = relay
-        self._chromium = Chromium(settings)
+        self.chromium = Chromium(settings)
         self._room = asyncio.Semaphore(_TABS_AT_WORK)
         self._kept: dict[Hashable, Tab] = {}
         self._ways: dict[Hashable, _Way] = {}
         self._storages: dict[int, Storage] = {}
-
-    async def close(self) -> None:
-        await self._chromium.close()
 
     async def render(self, request: Request, loaded: Response | None, parent: int) -> Outcome:
         """Give the settled page. `loaded` is its response, where there is nothing to do on it.
@@ -92,7 +89,7 @@ class Renderer:
                 return oldest
             await oldest.close()
         storage = self._storages[session]
-        return await Tab.open(self._chromium, self._relay, storage, self._settings.timeout)
+        return await Tab.open(self.chromium, self._relay, storage, self._settings.timeout)
 
     async def _render(
         self,

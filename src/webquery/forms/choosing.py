@@ -1,7 +1,7 @@
 """Find what `CHOOSE` means: an option of a drop-down list, or a link (WACDL, section 3.2)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from turbohtml import Element
@@ -64,7 +64,7 @@ class ChosenOption:
 
 
 def choose(
-    page: Page, value: object, area: Sequence[Element] | None = None
+    page: Page, value: object, area: Collection[Element] | None = None
 ) -> ChosenLink | ChosenOption:
     """Find the one thing with this text. Texts go before values, then options before links."""
     is_html = page.format == "html"
@@ -94,7 +94,7 @@ def choose(
     )
 
 
-def _options(page: Page, area: Sequence[Element] | None) -> list[ChosenOption]:
+def _options(page: Page, area: Collection[Element] | None) -> list[ChosenOption]:
     return [
         ChosenOption(form, control, option)
         for form in html_forms(page)
@@ -105,7 +105,7 @@ def _options(page: Page, area: Sequence[Element] | None) -> list[ChosenOption]:
     ]
 
 
-def _links(page: Page, area: Sequence[Element] | None) -> list[ChosenLink]:
+def _links(page: Page, area: Collection[Element] | None) -> list[ChosenLink]:
     links = []
     for element in live_elements(page.tree, ("a", "area")):
         raw = element.attr("href")

@@ -1,6 +1,6 @@
 """Choose the form that a `SUBMIT` means, and fill it in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from turbohtml import Element
@@ -22,7 +22,7 @@ def fill(
     page: Page,
     criteria: Sequence[Criterion],
     settings: Settings,
-    area: Sequence[Element] | None = None,
+    area: Collection[Element] | None = None,
 ) -> Filled:
     """Fill in the one form that has these conditions, among those that reach into `area`."""
     forms = _understood(page, settings)
@@ -49,7 +49,7 @@ def fill(
     return ways[0]
 
 
-def within(element: Element, area: Sequence[Element] | None) -> bool:
+def within(element: Element, area: Collection[Element] | None) -> bool:
     return area is None or element in area or any(node in area for node in element.ancestors)
 
 
@@ -69,7 +69,7 @@ def _button(form: Form, criterion: Criterion) -> Control | None:
 
 
 def _rank(
-    form: Form, criteria: Sequence[Criterion], area: Sequence[Element] | None
+    form: Form, criteria: Sequence[Criterion], area: Collection[Element] | None
 ) -> tuple[int, ...] | None:
     """Tell how well a form fits, the lowest best, or None where it does not."""
     formless = form._html.element is None
@@ -95,7 +95,7 @@ def _rank(
     return doubt, formless, aside
 
 
-def _search_boxes(form: Form, area: Sequence[Element] | None) -> list[tuple[int, Condition]]:
+def _search_boxes(form: Form, area: Collection[Element] | None) -> list[tuple[int, Condition]]:
     """Give the likeliest search boxes of a form, with the weight of their evidence."""
     boxes = []
     for condition in form.conditions:
@@ -110,7 +110,7 @@ def _search_boxes(form: Form, area: Sequence[Element] | None) -> list[tuple[int,
     return [box for box in boxes if box[0] == most]
 
 
-def _fill(form: Form, criteria: Sequence[Criterion], area: Sequence[Element] | None) -> Filled:
+def _fill(form: Form, criteria: Sequence[Criterion], area: Collection[Element] | None) -> Filled:
     sheet = Sheet(form._html)
     pressed = None
     for criterion in criteria:
