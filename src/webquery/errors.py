@@ -63,6 +63,10 @@ class SourceError(Error):
     """A source that the user named cannot be had or cannot be read."""
 
 
+class RefusedError(SourceError):
+    """A server's caller named what is kept from callers: a file, or a private address."""
+
+
 class LimitError(Error):
     """Input or work went past a limit. The remedy names the setting."""
 

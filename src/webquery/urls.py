@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from ada_url import join_url, normalize_url
 
-from webquery.errors import SourceError, UsageError
+from webquery.errors import RefusedError, SourceError, UsageError
 from webquery.report.secrets import Secrets
 
 _AUTHORITY = re.compile(r"([a-z][a-z0-9+.-]*)://(?:[^/?#]*@)?([^/?#]*)")
@@ -134,7 +134,7 @@ def start_url(text: str, *, allow_files: bool) -> str:
     else:
         path = Path(os.path.abspath(os.path.expanduser(typed)))  # noqa: PTH100, PTH111
     if not allow_files:
-        raise SourceError(
+        raise RefusedError(
             f"{shown!r} is not a web address, and no local file may be read here",
             remedy="give an address that begins with http:// or https://",
         )

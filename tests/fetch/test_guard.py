@@ -1,8 +1,7 @@
 import pytest
 
-from webquery.errors import UsageError
+from webquery.errors import RefusedError, UsageError
 from webquery.fetch.guard import is_public, permits
-from webquery.fetch.messages import RefusedError
 from webquery.settings import Confinement
 
 # Strings for a pure function: nothing connects to them.

@@ -28,6 +28,7 @@ def allowed():
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("operator")
     (folder / "canary.xml").write_text(f"<a>{CANARY}</a>")
+    (folder / "canary.xml.csv").write_text(f"a\n{CANARY}\n")
     (folder / "cookies.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tlogin\t{CANARY}\n")
     return folder
 
@@ -88,6 +89,7 @@ def test_the_browser_is_guarded_too(allowed, site, require):
     [
         "FROM read_text('FILE')",
         "FROM read_csv('FILE')",
+        "FROM 'FILE.csv'",
         "FROM glob('FILE')",
         "FROM query('FROM read_text(''FILE'')')",
         "SELECT d.text FROM Document d SUCH THAT 'FILE' = d",
@@ -112,6 +114,11 @@ def test_sql_reaches_no_file(guarded, folder, query):
         "FROM duckdb_settings()",
         "FROM pg_catalog.pg_settings",
         "FROM duckdb_extensions()",
+        "SHOW temp_directory",
+        "SUMMARIZE pg_settings",
+        "FROM query_table('pg_settings')",
+        "SELECT json_serialize_plan('SELECT current_setting(''temp_directory'')')",
+        "DEFINE LINK [x] AS error(('temp_directory').current_setting()); SELECT 1",
     ],
 )
 def test_sql_shows_no_path(guarded, query):

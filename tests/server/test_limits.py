@@ -75,6 +75,13 @@ def test_a_runaway_xquery_is_stopped(strict):
     assert is_served(strict)
 
 
+def test_a_runaway_css_selector_is_stopped():
+    query = ",".join(f'br[x="{n}"] ~ br' for n in range(20_000))
+    with calling(selector_timeout=0.01, processes=1) as client:
+        answer = client.post("/select", data={"data": "<br>" * 300_000, "query": query})
+    assert "--selector-timeout" in answer.json()["remedy"]
+
+
 def test_a_runaway_query_leaves_others_served_and_is_stopped():
     with calling(max_time=3, processes=2) as client:
         with client.stream("POST", "/sql", json={"query": RUNAWAY}) as answer:

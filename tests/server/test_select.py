@@ -93,6 +93,14 @@ def test_every_way_to_post_gives_the_same_answer(api):
     assert [texts(answer) for answer in answers] == [["Café"]] * 5
 
 
+def test_a_posted_documents_type_tells_its_format_and_encoding(api):
+    posted = {"Content-Type": "text/csv; charset=koi8-r"}
+    answer = api.post(
+        "/select?query=v&header=absent", content="мир".encode("koi8-r"), headers=posted
+    )
+    assert texts(answer) == ["мир"]
+
+
 def test_inline_text_is_not_decoded_again(api):
     data = "<?xml version='1.0' encoding='iso-8859-1'?><a>Café</a>"
     assert texts(api.get("/select", params={"data": data, "query": "a"})) == ["Café"]
@@ -122,6 +130,7 @@ def test_the_headers_tell_of_gaps(api):
         ("/select?data=1&separator=ab", 400, "separator"),
         ("/select?data=1&query=%ff", 400, "query"),
         ("/select?data=<a>&format=xml", 400, "line 1"),
+        ("/select?data=books.example/list", 400, "http://"),
         ("/select?data=ftp://127.0.0.1/a", 400, "web address"),
         ("/select?data=SITE/absent", 502, "404"),
         ("/select?data=SITE/damaged.json", 502, "line 1"),

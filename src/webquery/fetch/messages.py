@@ -4,13 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from webquery.errors import SourceError
+from webquery.errors import RefusedError, SourceError
 from webquery.report.facts import Broken, Excluded, Gap
 from webquery.report.secrets import Secrets
-
-
-class RefusedError(SourceError):
-    """The address guard kept a source from being asked for."""
 
 
 class Request(NamedTuple):

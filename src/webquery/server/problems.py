@@ -5,8 +5,15 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
 
-from webquery.errors import Error, LimitError, QueryError, SourceError, Span, UsageError
-from webquery.fetch.messages import RefusedError
+from webquery.errors import (
+    Error,
+    LimitError,
+    QueryError,
+    RefusedError,
+    SourceError,
+    Span,
+    UsageError,
+)
 from webquery.report.secrets import Secrets
 
 _STATUSES = ((RefusedError, 403), (UsageError, 400), (LimitError, 422), (SourceError, 502))

@@ -35,7 +35,7 @@ async def _answer(request: Request, error: Exception) -> Response:
         case RequestValidationError() | ValidationError():
             # The values are left out, as one may be a password.
             faults = (
-                f"{'.'.join(map(str, fault['loc']))[:80] or 'body'}: {fault['msg']}"
+                f"{'.'.join(map(str, fault['loc'][:2]))[:80] or 'body'}: {fault['msg']}"
                 for fault in error.errors()[:5]
             )
             problem = Problem(400, "; ".join(faults), "/openapi.json describes each parameter")

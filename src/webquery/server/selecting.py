@@ -10,8 +10,7 @@ from webquery.browser.needs import needs_browser
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.documents.trees import strip_round_trip
-from webquery.errors import LimitError, SourceError, UsageError
-from webquery.fetch.messages import RefusedError
+from webquery.errors import LimitError, RefusedError, SourceError, UsageError
 from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
 from webquery.selectors.selection import select
@@ -27,11 +26,18 @@ _SAXON_FIRST = 2.0
 """Seconds by which Saxon's own time limit, which spares this process, may come first."""
 
 
+class Upload(NamedTuple):
+    """A document as it was posted, to be decoded as a fetched one is."""
+
+    body: bytes
+    content_type: str = ""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Choice:
     """What a caller wants of one source."""
 
-    data: str | bytes
+    data: str | Upload
     options: ReadOptions = field(default_factory=ReadOptions)
     query: str = "/"
     language: str | None = None
@@ -48,23 +54,32 @@ class Answer(NamedTuple):
 
 
 def open_source(
-    data: str | bytes, options: ReadOptions, settings: Settings, ledger: Ledger
+    data: str | Upload, options: ReadOptions, settings: Settings, ledger: Ledger
 ) -> Page:
     """Give the page that `data` names or is, with its tree built."""
     if isinstance(data, str) and _ADDRESS.fullmatch(data):
-        page = _fetched(data, options, settings, ledger)
-        _ = page.tree
-        return page
+        return _with_tree(_fetched(data, options, settings, ledger))
     if isinstance(data, str):
         # Text is decoded already, whatever character set it declares.
-        data, options = data.encode(), replace(options, encoding="utf-8")
+        data, options = Upload(data.encode()), replace(options, encoding="utf-8")
+    headers = {"content-type": data.content_type}
     try:
-        page = Page(_INLINE, data, options=with_limits(options, settings))
-        _ = page.tree
+        page = _with_tree(Page(_INLINE, data.body, headers, options=with_limits(options, settings)))
     except SourceError as error:
-        raise UsageError(error.cause, remedy=error.remedy) from None
+        raise UsageError(error.cause.replace(_INLINE, "The data"), remedy=error.remedy) from None
     for gap in page.gaps:
         ledger.add(gap)
+    return page
+
+
+def _with_tree(page: Page) -> Page:
+    if page.format in ("text", "binary"):
+        raise SourceError(
+            f"{page.url} is not HTML, XML, JSON or CSV",
+            remedy="if it is one of these, say which, as in format=csv; "
+            "an address begins with http:// or https://",
+        )
+    _ = page.tree
     return page
 
 

@@ -8,6 +8,7 @@ from webquery.settings import Settings
 from webquery.sql import spellings, tree
 from webquery.sql.arguments import Arguments
 from webquery.sql.binding import Binder, find_ranges
+from webquery.sql.confinement import confine
 from webquery.sql.database import Database
 from webquery.sql.defined_links import LinkType
 from webquery.sql.lookups import Lookup, Lookups
@@ -45,6 +46,8 @@ def compile_query(
     for name, frame in frames.items():
         database.add_table(name, frame)
     for parsed in (query, *predicates.values()):
+        if settings.confinement:
+            confine(parsed)
         spellings.standardize(database, parsed, statement.contains)
     define_url_functions(database, [query, *predicates.values()])
     spellings.name_columns(database, query)

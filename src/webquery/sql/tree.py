@@ -321,6 +321,11 @@ def table_call(table: Node) -> Node | None:
     return table["function"] if table.get("type") == "TABLE_FUNCTION" else None
 
 
+def is_show(table: Node) -> bool:
+    """Tell SHOW, which may name a setting, from DESCRIBE and SUMMARIZE."""
+    return table.get("type") == "SHOW_REF" and table["show_type"] not in ("DESCRIBE", "SUMMARY")
+
+
 def subquery(table: Node) -> Node | None:
     is_table = table.get("type") == "SUBQUERY" and not is_expression(table)
     return table["subquery"]["node"] if is_table else None

@@ -7,12 +7,14 @@ from typing import Any, Literal
 from urllib.parse import parse_qsl
 
 from fastapi import Request
-from pydantic import BaseModel, Field, TypeAdapter, field_validator
+from pydantic import BaseModel, Field, InstanceOf, TypeAdapter, field_validator
+from pydantic.json_schema import SkipJsonSchema
+from starlette.datastructures import UploadFile
 
 from webquery.documents.formats import parse_content_type
 from webquery.documents.options import ReadOptions
 from webquery.errors import UsageError
-from webquery.server.selecting import Choice, Output
+from webquery.server.selecting import Choice, Output, Upload
 
 Switch = Literal["yes", "no"]
 
@@ -29,7 +31,7 @@ _JSON_OBJECT = TypeAdapter(dict[str, Any])
 class SelectCall(BaseModel):
     """Each `ns-PREFIX` beside these declares a namespace."""
 
-    data: str | bytes = Field(
+    data: str | SkipJsonSchema[InstanceOf[Upload]] = Field(
         description="The source: an HTTP or HTTPS address, or else the document itself.",
         examples=['{"name": "Arco", "routes": [6, 7]}'],
     )
@@ -91,12 +93,12 @@ def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if name not in known and not name.startswith("ns-"):
             for meant in get_close_matches(name[:20].lower(), known, n=1, cutoff=0.75):
                 raise UsageError(f"There is no parameter {name!r:.40}", remedy=f"write {meant}")
-        elif value not in ("", b"", None) and fields.setdefault(name, value) != value:
+        elif value not in ("", None) and fields.setdefault(name, value) != value:
             raise UsageError(f"The parameter {name!r:.40} is given twice", remedy="give it once")
     if "data" not in fields:
         raise UsageError(
             "The parameter data is missing",
-            remedy="give the source's address or text as data, or post it as, say, text/csv",
+            remedy="give the source's address or text as data, or post it as text/plain",
         )
     return fields
 
@@ -110,12 +112,18 @@ async def _posted(request: Request) -> list[tuple[str, Any]]:
     if media_type == MULTIPART:
         async with request.form(max_fields=_MOST_FIELDS, max_part_size=len(body)) as form:
             return [
-                (name, value if isinstance(value, str) else await value.read())
+                (name, value if isinstance(value, str) else await _uploaded(value))
                 for name, value in form.multi_items()
             ]
     if media_type == JSON:
         return list(_JSON_OBJECT.validate_json(body).items())
-    return [("data", body)]
+    return [("data", Upload(body, request.headers.get("content-type", "")))]
+
+
+async def _uploaded(file: UploadFile) -> Upload | None:
+    """A browser also sends a file field in which nothing was chosen."""
+    body = await file.read()
+    return Upload(body, file.content_type or "") if body else None
 
 
 def _form_fields(encoded: bytes) -> list[tuple[str, Any]]:
@@ -128,7 +136,7 @@ def _form_fields(encoded: bytes) -> list[tuple[str, Any]]:
         raise _too_many() from None
     fields = []
     for name, text in pairs:
-        value: str | bytes = text.encode("latin-1")
+        value: str | Upload = Upload(text.encode("latin-1"))
         with suppress(UnicodeDecodeError):
             value = text.encode("latin-1").decode()
         fields.append((name.encode("latin-1").decode(errors="replace"), value))
