@@ -7,6 +7,7 @@ import textwrap
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
@@ -14,7 +15,7 @@ from webquery.cli import status
 from webquery.cli.main import run
 from webquery.cli.options import Command
 from webquery.cli.terminal import styled
-from webquery.demo.tour import Stop, all_stops, extras
+from webquery.demo.tour import Stop, all_stops, extras, prepare
 from webquery.demo.web import DemoWeb
 from webquery.errors import Error
 
@@ -57,6 +58,7 @@ def _without_own_settings() -> Iterator[None]:
 def _tour(web: DemoWeb) -> None:
     click.echo(f"A small sample web is up on this machine, with SITE={web.variables['SITE']}")
     with tempfile.TemporaryDirectory(prefix="webquery-demo-") as folder:
+        prepare(web, Path(folder))
         for number, stop in enumerate(all_stops(), start=1):
             _visit(number, stop, web.variables | {"TMP": folder})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from webquery.demo import stops
@@ -26,6 +27,13 @@ class Stop(NamedTuple):
 
 def all_stops() -> list[Stop]:
     return sorted(stop for module in modules_of(stops) for stop in module.STOPS)
+
+
+def prepare(web: DemoWeb, folder: Path) -> None:
+    """Run the `prepare` of each module of stops that has one, to put its files in `$TMP`."""
+    for module in modules_of(stops):
+        if hasattr(module, "prepare"):
+            module.prepare(web, folder)
 
 
 @contextmanager

@@ -1,0 +1,48 @@
+"""The country mashup."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from webquery.demo.tour import Stop
+from webquery.demo.web import DemoWeb
+from webquery.settings import Settings
+
+_FILES = Path(__file__).parents[1] / "mashup"
+
+STOPS = [
+    Stop(
+        95,
+        "Parts of four sites on one page",
+        "One keyword goes to a list of links, a drop-down list, two search boxes and a query. This "
+        "writes a snapshot; `webquery demo --serve` shows the page with its live map and chart.",
+        ("mashup", "$TMP/countries.wacdl", "Tamaru", "-o", "$TMP/tamaru.html"),
+    ),
+    Stop(
+        96,
+        "The snapshot is a page like any other",
+        "These are the headlines that it took from the news site.",
+        ("select", "$TMP/tamaru.html", "[data-name=news] li a", "--format", "text"),
+    ),
+]
+
+
+def prepare(web: DemoWeb, folder: Path) -> None:
+    """Write the mashup's files, with the addresses that the sites have this time."""
+    for file in _FILES.iterdir():
+        text = file.read_text("utf-8")
+        for name, origin in web.origins.items():
+            text = text.replace("{{" + name + "}}", origin)
+        (folder / file.name).write_text(text, "utf-8")
+
+
+@contextmanager
+def serve(web: DemoWeb) -> Iterator[Mapping[str, str]]:
+    from webquery.mashup.app import running
+
+    with TemporaryDirectory(prefix="webquery-mashup-") as folder:
+        prepare(web, Path(folder))
+        description = Path(folder, "countries.wacdl")
+        with running(description, Settings(), edit=True) as address:
+            yield {"The country mashup": address, "Its WACDL file": str(description)}

@@ -1,0 +1,55 @@
+"""One port for the mashup's page and for the origins of its live parts."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+from fastapi import FastAPI
+from starlette.types import Receive, Scope, Send
+
+from webquery.mashup import routes
+from webquery.mashup.stage import Stage
+from webquery.mashup.studio import Studio
+from webquery.server.delivery import Delivery
+from webquery.server.listening import Server, listen
+from webquery.server.origins import HostCheck, OriginCheck
+from webquery.server.refusals import answer_with_problems
+from webquery.server.sizes import SizeCheck
+from webquery.settings import Settings
+
+
+def make_server(
+    path: Path, settings: Settings, port: int, *, edit: bool = False, keyword: str | None = None
+) -> Server:
+    """It listens on loopback alone: whoever reaches it browses with the user's cookies."""
+    stage = Stage(str(path.resolve()), settings)
+    pages = _pages(Studio(path, settings, stage, edit, keyword))
+    own = Delivery(HostCheck(OriginCheck(pages)))
+
+    async def by_host(scope: Scope, receive: Receive, send: Send) -> None:
+        await (stage if stage.has(scope) else own)(scope, receive, send)
+
+    return Server(SizeCheck(by_host, settings.max_bytes), listen("127.0.0.1", port), grace=0)
+
+
+@contextmanager
+def running(path: Path, settings: Settings, *, edit: bool = False) -> Iterator[str]:
+    """Serve from a thread, on a free port, and give the page's address."""
+    with make_server(path, settings, 0, edit=edit).in_background() as origin:
+        yield f"{origin}/"
+
+
+def _pages(studio: Studio) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        studio.stage.close()
+
+    app = FastAPI(openapi_url=None, lifespan=lifespan)
+    answer_with_problems(app)
+    app.include_router(routes.router(studio))
+    if studio.editable:
+        from webquery.mashup.picker.routes import router
+
+        app.include_router(router(studio), prefix="/edit")
+    return app

@@ -1,0 +1,76 @@
+"""The mashup's page (WACDL, section 3.4). Its script fills the frames as the parts come."""
+
+from collections.abc import Mapping
+from html import escape
+from urllib.parse import urlencode
+
+from webquery.mashup.assets import asset
+from webquery.mashup.cards import STATIC_SANDBOX
+from webquery.mashup.description import Description, Target
+from webquery.mashup.parts import framed, is_live
+from webquery.mashup.stage import FRAME_SANDBOX
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; connect-src 'self'; form-action 'self'; "
+    "style-src 'self' 'unsafe-inline'; img-src * data:; media-src *; base-uri 'none'; "
+    "frame-src 'self' http: https:; frame-ancestors 'self'"
+)
+"""Static parts inherit it."""
+
+DEFAULT_WIDTH = 6
+DEFAULT_HEIGHT = 360
+
+
+def needs_keyword(target: Target) -> bool:
+    return bool(target.input_type or "$keyword" in (target.query or "").lower())
+
+
+def mashup_page(
+    description: Description, query: Mapping[str, str], *, identity: str, runs: bool, editable: bool
+) -> str:
+    """`query` holds the keyword `q`, and `draft` in a preview. Unless it `runs`, parts wait."""
+    targets = framed(description)
+    keyword, title = query["q"], description.title
+    sections = "".join(
+        _section(target, query, due=runs and bool(keyword or not needs_keyword(target)))
+        for target in targets
+    )
+    draft = '<input type="hidden" name="draft" value="1">' if "draft" in query else ""
+    return _filled(
+        "page.html",
+        title=escape(title),
+        tab=escape(f"{keyword} – {title}" if keyword else title),
+        keyword=escape(keyword),
+        query=escape(urlencode(query)),
+        identity=identity,
+        hidden=draft,
+        search="" if any(map(needs_keyword, targets)) else "hidden",
+        edit='<a href="/edit/">Edit</a>' if editable and not draft else "",
+        parts=sections or '<p class="vacant">This mashup has no parts yet.</p>',
+    )
+
+
+def fault_page(cause: str, remedy: str | None) -> str:
+    return _filled("fault.html", cause=escape(cause), remedy=escape(remedy or ""))
+
+
+def _section(target: Target, query: Mapping[str, str], *, due: bool) -> str:
+    sandbox = FRAME_SANDBOX if is_live(target) else STATIC_SANDBOX
+    title = escape(target.title or target.name)
+    address = escape(f"/part?{urlencode({**query, 'name': target.name})}")
+    plain = f'<iframe title="{title}" sandbox="{sandbox}" src="{address}"></iframe>'
+    return _filled(
+        "section.html",
+        name=escape(target.name),
+        title=title,
+        kind="live" if is_live(target) else "query" if target.query else "static",
+        state="loading" if due else "waiting",
+        sandbox=sandbox,
+        width=str(target.width or DEFAULT_WIDTH),
+        height=str(target.height or DEFAULT_HEIGHT),
+        plain=f"<noscript>{plain}</noscript>" * due,
+    )
+
+
+def _filled(template: str, **markup: str) -> str:
+    return asset(template).format_map(markup)

@@ -1,0 +1,121 @@
+"""The routes of the mashup's own origin."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from dataclasses import asdict
+from hashlib import sha256
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
+
+from webquery.errors import Error
+from webquery.mashup import cards, page
+from webquery.mashup.assets import asset
+from webquery.mashup.cards import Card
+from webquery.mashup.description import Description, Target
+from webquery.mashup.parts import begin, framed
+from webquery.mashup.snapshot import snapshot
+from webquery.mashup.studio import Studio
+from webquery.server.problems import Problem, problem_of
+
+_ASSETS = {"page.css": "text/css", "page.js": "text/javascript", "grid.js": "text/javascript"}
+_CSP = "content-security-policy"
+
+
+def router(studio: Studio) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/")
+    def result_page(request: Request) -> Response:
+        try:
+            description, keyword = _asked(studio, request)
+        except Error as error:
+            problem = problem_of(error)
+            html = page.fault_page(problem.detail, problem.remedy)
+            return HTMLResponse(html, 500, {_CSP: page.POLICY})
+        draft = {"draft": "1"} if "draft" in request.query_params else {}
+        html = page.mashup_page(
+            description,
+            {"q": keyword, **draft},
+            identity=sha256(repr((studio.path.resolve(), draft)).encode()).hexdigest()[:16],
+            # Another site's link must not send its keyword anywhere with the user's cookies.
+            runs=request.headers.get("sec-fetch-site") != "cross-site",
+            editable=studio.editable,
+        )
+        return HTMLResponse(html, headers={_CSP: page.POLICY})
+
+    @routes.get("/parts")
+    def parts(request: Request) -> Response:
+        """All in one answer, as each is ready: a browser has only six connections to a host."""
+        description, keyword = _asked(studio, request)
+        targets = _named(description, request)
+
+        async def lines() -> AsyncIterator[str]:
+            making = [_card(studio, t, keyword, request) for t in targets]
+            for card in asyncio.as_completed(making):
+                yield json.dumps(asdict(await card)) + "\n"
+
+        return StreamingResponse(lines(), media_type="application/jsonl")
+
+    @routes.get("/part")
+    async def part(request: Request) -> Response:
+        """One frame's document, for a browser that runs no scripts."""
+        description, keyword = await asyncio.to_thread(_asked, studio, request)
+        card = await _card(studio, _named(description, request)[0], keyword, request)
+        if card.frame:
+            return RedirectResponse(card.frame)
+        html = card.html or page.fault_page(card.error or "", card.remedy)
+        policy = f"{cards.STATIC_POLICY}; sandbox {cards.STATIC_SANDBOX}; frame-ancestors 'self'"
+        return HTMLResponse(html, 502 if card.error else 200, {_CSP: policy})
+
+    @routes.get("/snapshot")
+    def download(request: Request) -> Response:
+        html, _ = snapshot(*_asked(studio, request), studio.settings)
+        return HTMLResponse(html, headers={"content-disposition": "attachment; filename=page.html"})
+
+    @routes.get("/assets/{name}")
+    def static_file(name: str) -> Response:
+        if name not in _ASSETS:
+            raise Problem(404, "There is no such file")
+        return Response(asset(name), media_type=_ASSETS[name])
+
+    return routes
+
+
+def _asked(studio: Studio, request: Request) -> tuple[Description, str]:
+    description = ("draft" in request.query_params and studio.draft) or studio.saved()
+    keyword = request.query_params.get("q", studio.keyword or description.keyword or "")
+    return description, keyword.strip()
+
+
+def _named(description: Description, request: Request) -> list[Target]:
+    names = request.query_params.getlist("name")
+    if targets := [target for target in framed(description) if target.name in names]:
+        return targets
+    raise Problem(404, "The mashup has no part of this name", "reload the page")
+
+
+async def _card(studio: Studio, target: Target, keyword: str, request: Request) -> Card:
+    html = frame = None
+    try:
+        part = await asyncio.wrap_future(
+            begin(target, keyword, studio.settings, studio.path.parent)
+        )
+        if isinstance(part.content, str):
+            html = cards.static_document(part.content)
+        else:
+            areas = [content.area for content in target.contents]
+            port = request.scope["server"][1]
+            frame = studio.stage.show(target.name, part.content, port, areas=areas)
+    except Exception as error:  # noqa: BLE001 (a fault in one part must not end the others)
+        return cards.failed(target.name, error)
+    return Card(
+        name=target.name,
+        html=html,
+        frame=frame,
+        source=part.source,
+        summary=cards.summary_of(part.report) if target.query else None,
+        gaps=cards.gaps_of(part.report),
+        notes=cards.notes_of(part.report),
+    )

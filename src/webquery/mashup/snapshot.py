@@ -1,0 +1,84 @@
+"""One HTML file with the static parts as they are now. It holds no script."""
+
+import re
+from datetime import UTC, datetime
+from html import escape
+
+import turbohtml
+
+from webquery import urls
+from webquery.errors import Error
+from webquery.mashup.assets import asset
+from webquery.mashup.cards import STATIC_POLICY, failed, gaps_of, notes_of, summary_of
+from webquery.mashup.description import Description, Target
+from webquery.mashup.page import DEFAULT_WIDTH
+from webquery.mashup.parts import Part, begin, framed, is_live, ledger_of
+from webquery.report.facts import Gap
+from webquery.report.ledger import Ledger
+from webquery.report.report import Report
+from webquery.settings import Settings
+
+_WHOLE_PAGE = re.compile(r"(?<![\w.#-])(?:html|body|:root)\b(?=[^{};]*\{)")
+
+
+def snapshot(description: Description, keyword: str, settings: Settings) -> tuple[str, Report]:
+    """A part that fails shows its cause, and is a gap in the report."""
+    targets = framed(description)
+    making = {t: begin(t, keyword, settings, description.folder) for t in targets if not is_live(t)}
+    own, reports, sections = Ledger(), [], []
+    for target in targets:
+        if is_live(target):
+            own.add(f"{target.name} is a live part, which a snapshot leaves out")
+            sections.append(_section(target, _message("A live part is not kept in a snapshot.")))
+            continue
+        try:
+            part = making[target].result()
+        except Error as error:
+            card = failed(target.name, error)
+            own.add(Gap("failed", None, f"{target.name}: {card.error}"))
+            sections.append(_section(target, _message(card.error, card.remedy)))
+        else:
+            reports.append(part.report)
+            sections.append(_section(target, _body(target, part), part.source))
+    html = asset("snapshot.html").format(
+        policy=STATIC_POLICY,
+        title=escape(description.title),
+        keyword=escape(keyword),
+        time=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        style=f"{asset('page.css')}\n@scope (.content) {{\n{_scoped(asset('part.css'))}}}",
+        parts="\n".join(sections),
+    )
+    return html, ledger_of(*reports, own.report()).report()
+
+
+def _section(target: Target, body: str, source: str | None = None) -> str:
+    link = source and f'<a href="{escape(source)}">{escape(urls.server(source) or "file")}</a>'
+    return (
+        f'<section class="part" data-name="{escape(target.name)}" '
+        f'style="--width: {target.width or DEFAULT_WIDTH}">'
+        f"<header><h2>{escape(target.title or target.name)}</h2>{link or ''}</header>"
+        f"{body}</section>"
+    )
+
+
+def _message(cause: str | None, remedy: str | None = None) -> str:
+    return f'<div class="message"><p>{escape(cause or "")}</p><p>{escape(remedy or "")}</p></div>'
+
+
+def _body(target: Target, part: Part) -> str:
+    assert isinstance(part.content, str)
+    fragment = turbohtml.parse_fragment(part.content)
+    for style in fragment.select("style"):  # Without frames, it would reach the other parts.
+        style.set_text(f"@scope {{{_scoped(style.text)}}}")
+    report = part.report
+    lines = [
+        *(("summary", summary_of(report)),) * bool(target.query),
+        *(("gap", text) for text in gaps_of(report)),
+        *(("note", text) for text in notes_of(report)),
+    ]
+    footer = "".join(f'<p class="{kind}">{escape(text)}</p>' for kind, text in lines)
+    return f'<div class="content">{fragment.inner_html}</div><footer>{footer}</footer>'
+
+
+def _scoped(css: str) -> str:
+    return _WHOLE_PAGE.sub(":scope", css)

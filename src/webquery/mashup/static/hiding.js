@@ -1,0 +1,150 @@
+// Hide and display: the whole page runs, and only its areas show. One style sheet does it, so
+// that it also covers what scripts add later.
+(() => {
+  const part = window.__webqueryPart;
+  if (parent !== window && sameOrigin(parent)) return; // A frame within the part.
+  const MARK = "data-webquery-shown";
+  const QUIET = 300; // Milliseconds from a change to the next look.
+  const LONGEST_PAUSE = 4000;
+  const GRACE = 2500; // Scripts get this long to make an area before it counts as missing.
+
+  const sheet = new CSSStyleSheet();
+  const send = window.fetch.bind(window);
+  let verdicts = part.guesses.map((css) => ({ css, guessed: true }));
+  let marked = [];
+  let shown = "";
+
+  function sameOrigin(other) {
+    try {
+      return other.origin === window.origin;
+    } catch {
+      return false;
+    }
+  }
+
+  function display() {
+    shown = `:is(${[`[${MARK}]`, ...verdicts.flatMap(({ css }) => css ?? [])].join(", ")})`;
+    const around = `:has(${shown}):not(${shown}, ${shown} *)`;
+    // In a layer, what is important outranks whatever the page calls important.
+    sheet.replaceSync(`@layer webquery {
+      body *:not(${shown}, ${shown} *, :has(${shown}), svg:has(defs, symbol), defs, defs *, symbol, symbol *) {
+        display: none !important;
+      }
+      body:not(${shown}, ${shown} *) { visibility: hidden !important; }
+      ${around} {
+        position: static !important; float: none !important; transform: none !important;
+        width: auto !important; min-width: 0 !important; max-width: none !important;
+        min-height: 0 !important; max-height: none !important; overflow: visible !important;
+        margin: 0 !important; padding: 0 !important; border: 0 !important;
+      }
+      ${around}:not(table, thead, tbody, tfoot, tr, td, th, svg, svg *) { display: block !important; }
+      ${around}::before, ${around}::after { display: none !important; }
+      body${around} { padding: 12px !important; box-sizing: border-box !important; }
+      svg:not(${shown}, ${shown} *, :has(${shown})) { position: absolute !important; }
+      ${shown} { visibility: visible; }
+      ${shown}:not(${shown} *, body) { max-width: 100%; margin-inline: 0 !important; float: none !important; }
+    }`);
+    if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
+  }
+
+  // Load what was held back, now that it is known to show.
+  function release() {
+    for (const element of document.querySelectorAll(`:is(${shown}, ${shown} *):is([loading=lazy], [data-webquery-held])`)) {
+      const held = JSON.parse(element.getAttribute("data-webquery-held"));
+      for (const name of ["loading", "preload", "data-webquery-held"]) element.removeAttribute(name);
+      for (const [name, value] of Object.entries(held ?? {})) element.setAttribute(name, value);
+    }
+  }
+
+  // Light text needs the dark ground that a hidden ancestor gave it.
+  function keepGround() {
+    let element = document.querySelector(shown);
+    while ((element = element?.parentElement)) {
+      const colour = getComputedStyle(element).backgroundColor;
+      if (colour !== "rgba(0, 0, 0, 0)") return sheet.insertRule(`html { background: ${colour} !important; }`);
+    }
+  }
+
+  const holds = (verdict) =>
+    !verdict.guessed && !verdict.error && !verdict.note &&
+    (verdict.css ? document.querySelector(verdict.css) : verdict.elements.every((e) => e.isConnected));
+
+  // The server finds the areas, as it does in static parts, but in the DOM as it is now.
+  async function locate() {
+    const { html, elements } = part.snapshot();
+    const url = `${location.origin}${part.locate}?url=${encodeURIComponent(part.address())}`;
+    const answer = await send(url, { method: "POST", body: html });
+    const found = await answer.json();
+    if (!answer.ok) throw new Error(found.detail);
+    return found.map((v) => ({ ...v, elements: (v.marks ?? []).flatMap((n) => elements[n] ?? []) }));
+  }
+
+  function adopt(found) {
+    const before = JSON.stringify(verdicts.map(({ css, marks }) => [css, marks]));
+    verdicts = found;
+    for (const element of marked) element.removeAttribute(MARK);
+    marked = found.flatMap((verdict) => verdict.elements);
+    for (const element of marked) element.setAttribute(MARK, "");
+    display();
+    keepGround();
+    release();
+    // Maps and charts that were drawn while hidden measure themselves again.
+    if (marked.length && before !== JSON.stringify(found.map(({ css, marks }) => [css, marks]))) {
+      dispatchEvent(new Event("resize"));
+    }
+    tell(found);
+  }
+
+  const tell = (found) =>
+    parent.postMessage({ webquery: found.map(({ note, error, remedy }) => ({ note, error, remedy })) }, "*");
+
+  let due = true; // A look is under way or planned; the first waits for the page to load.
+  let changed = false;
+  let pause = QUIET;
+  let patientUntil = 0;
+
+  async function look() {
+    changed = false;
+    try {
+      const found = await locate();
+      if (found.every((v) => !v.error && !v.note) || performance.now() > patientUntil) adopt(found);
+      else changed = true;
+    } catch (error) {
+      tell([{ error: `its areas could not be looked for: ${error.message}` }]);
+    }
+    due = false;
+    if (changed) plan();
+  }
+
+  function plan() {
+    changed = true;
+    if (due) return;
+    if (verdicts.every(holds)) return void (pause = QUIET);
+    due = true;
+    part.later(look, pause);
+    if (performance.now() > patientUntil) pause = Math.min(pause * 2, LONGEST_PAUSE);
+  }
+
+  new MutationObserver((records) => {
+    for (const node of records.flatMap((record) => [...record.addedNodes])) {
+      if (!node.querySelectorAll) continue;
+      for (const image of [node, ...node.querySelectorAll("img")]) {
+        if (image.localName === "img" && !image.closest(shown)) image.loading = "lazy";
+      }
+    }
+    release();
+    plan();
+  }).observe(document, { childList: true, subtree: true });
+
+  display();
+  // A page may wait long for some advertisement, so its own markup is enough to begin.
+  const ready = new Promise((resume) => addEventListener("DOMContentLoaded", resume));
+  (part.replayed ?? ready).then(
+    () => {
+      patientUntil = performance.now() + GRACE;
+      keepGround();
+      look();
+    },
+    (error) => tell([{ error: `the keyword could not be entered: ${error.message}` }]),
+  );
+})();
