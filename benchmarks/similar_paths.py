@@ -102,10 +102,9 @@ def trials(change, seed, count):
     while count:
         file = chance.choice(files[count % len(files)])
         page = Page("http://manual.invalid/", file.read_bytes(), {"content-type": "text/html"})
-        elements = page.tree.select("body :not(script, style)")
-        if not (elements := [each for each in elements if each.text.strip()]):
+        target = chance.choice(page.tree.select("body, body :not(script, style)"))
+        if target.tag == "body" or not target.text.strip():
             continue
-        target = chance.choice(elements)
         steps = path_of(target)
         signed = [sign(target, spell_path(steps), words=words) for words in (False, True)]
         change(target, chance)

@@ -12,19 +12,19 @@ from webquery.mashup.lists import items_in, like_elements, list_at
 from webquery.mashup.paths import (
     follow,
     is_path,
+    lineage,
     parse_path,
     path_as_css,
     path_of,
     spell_path,
 )
-from webquery.mashup.signatures import read_signature
+from webquery.mashup.signatures import read_signature, with_wrappers
 from webquery.mashup.similarity import Candidate, rank
 from webquery.selectors.selector import compile_selector
 from webquery.settings import Settings
 
 _MARGIN = 1.0
 """How much more the second best must cost."""
-_OVERRULING_MARGIN = 1.5
 _COUNTS_SIBLINGS = re.compile(r":(?:nth|first|last)-|\[\s*\d")
 _REMEDY = "pick the area again with `webquery mashup FILE --edit`"
 
@@ -62,7 +62,7 @@ def locate(
         raise SourceError(f"nothing on {page.url} matches the area {area}", remedy=_REMEDY)
     ranked = rank(page.tree, steps)
     held = next((each for each in ranked if each.element in exact), None)
-    if held and held.fits and held.cost - ranked[0].cost < _OVERRULING_MARGIN:
+    if held and held.fits and not _is_outdone(held, ranked[0]):
         return _as_written(exact, area, many=many)
     problem = f"the area {area} " + ("now leads to another element" if exact else "has no match")
     element = _most_similar(ranked, f"{problem} on {page.url}")
@@ -114,13 +114,21 @@ def _as_written(exact: list[Element], area: str, *, many: bool) -> Located:
     return Located(exact)
 
 
+def _is_outdone(held: Candidate, best: Candidate) -> bool:
+    """A new wrapper takes over the path of what it holds, and is much like it."""
+    return best.cost < held.cost - (0 if held.element in best.element.ancestors else _MARGIN)
+
+
 def _most_similar(ranked: Sequence[Candidate], problem: str) -> Element:
     if not ranked or not ranked[0].fits:
         raise SourceError(f"{problem}, and nothing is similar enough", remedy=_REMEDY)
-    if len(ranked) > 1 and ranked[1].cost - ranked[0].cost < _MARGIN:
-        first, second = (spell_path(path_of(each.element)) for each in ranked[:2])
-        raise SourceError(
-            f"{problem}, and two elements are about as similar: {first} and {second}",
-            remedy=_REMEDY,
-        )
-    return ranked[0].element
+    best, *rivals = (each.element for each in ranked if each.cost - ranked[0].cost < _MARGIN)
+    for rival in rivals:
+        # An element and a wrapper that holds nothing else show the same.
+        if with_wrappers(rival) != with_wrappers(best):
+            first, second = (spell_path(path_of(each)) for each in (best, rival))
+            raise SourceError(
+                f"{problem}, and two elements are about as similar: {first} and {second}",
+                remedy=_REMEDY,
+            )
+    return max(best, *rivals, key=lambda each: len(lineage(each))) if rivals else best

@@ -11,21 +11,23 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
 from zlib import crc32
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
 from webquery.errors import QueryError
-from webquery.mashup.paths import Step, id_of, lineage, parse_path, path_of, spell_path
+from webquery.mashup.paths import Step, lineage, parse_path, path_of, spell_path
 from webquery.settings import Settings
 
-CLASS, ATTRIBUTE, BEFORE, AFTER, CHILD, LABEL, WORDS, OPENING = "CABFKLWO"
+CLASS, ATTRIBUTE, NEIGHBOURS, FOLLOWERS, CHILDREN, BUILD, LABEL = "CANFKBL"
+WORDS, TEXT, SURROUNDINGS = "WTS"
 
 _SIGNATURE = re.compile(
     r"1\|(?P<area>\w{4})\|(?P<traits>(?:[A-Z][a-z2-7]{4}|/)*+)\|(?P<path>.+)", re.S
 )
 _TELLING_ATTRIBUTES = ("name", "role", "type", "action", "itemprop", "aria-label", "data-testid")
 _LABELS = ("th", "dt", "label", "legend", "caption", "h1", "h2", "h3", "h4", "h5", "h6")
-_KEPT_OF_A_KIND = 4
+_KEPT_OF_A_KIND = 3
 _DESCRIBED_STEPS = 5
+_TEXT_READ = 600
 
 
 def sign(element: Element, area: str, *, words: bool) -> str:
@@ -35,9 +37,9 @@ def sign(element: Element, area: str, *, words: bool) -> str:
     for height, each in zip(range(len(chain) - 1, -1, -1), chain, strict=True):
         kinds = CLASS + ATTRIBUTE
         if height < _DESCRIBED_STEPS:
-            kinds += BEFORE + AFTER + CHILD + LABEL + (OPENING if words else "")
-        if words and height == 0:
-            kinds += WORDS
+            kinds += NEIGHBOURS + FOLLOWERS + CHILDREN + LABEL + (WORDS if words else "")
+        if height == 0:
+            kinds += BUILD + (TEXT + SURROUNDINGS if words else "")
         groups.append("".join(t for k in kinds for t in sorted(traits(each, k))[:_KEPT_OF_A_KIND]))
     return f"1|{_digest(area.strip())}|{'/'.join(groups)}|{spell_path(path_of(element))}"
 
@@ -75,32 +77,72 @@ def _values(element: Element, kind: str) -> Iterable[str]:
         return [
             f"{name}={element.attr(name)}" for name in _TELLING_ATTRIBUTES if element.attr(name)
         ]
-    if kind in (BEFORE, AFTER):
-        siblings = element.previous_siblings if kind == BEFORE else element.next_siblings
-        return [_look(each) for each in islice(_elements(siblings), 1)] or [""]
-    if kind == CHILD:
-        return [_look(each) for each in islice(_elements(element.children), 50)] or [""]
+    if kind == CHILDREN:
+        children = [_unwrapped(each) for each in islice(_elements(element.children), 50)]
+        return [*(each.tag for each in children), *map(_look, children)] or [""]
+    if kind == BUILD:
+        tags = [each.tag for each in islice(_elements(element.children), 2)]
+        return [f"{len(tags)} {is_wrapper(element)}", "".join(tags[:1])]
+    if kind == TEXT:
+        return [" ".join(element.text[:_TEXT_READ].split())]
+    if kind == WORDS:
+        return map(" ".join, pairwise(["", *element.text[:_TEXT_READ].split(), ""]))
+    return _values_beside(with_wrappers(element), kind)
+
+
+def _values_beside(element: Element, kind: str) -> Iterable[str]:
+    before, after = _elements(element.previous_siblings), _elements(element.next_siblings)
+    if kind == FOLLOWERS:
+        return [str(len(list(islice(after, 100))))]
+    if kind == NEIGHBOURS:
+        return [f"<{_look(next(before, None))}", f">{_look(next(after, None))}"]
     if kind == LABEL:
-        return _label(element)
-    words = element.text[:2000].split()
-    if kind == OPENING:
-        return [" ".join(words[:8])]
-    return map(" ".join, pairwise(["", *words, ""]))
+        return _label(next(before, None))
+    last = next(filter(None, (node.text[-80:].split() for node in element.previous_siblings)), [])
+    first = next(filter(None, (node.text[:80].split() for node in element.next_siblings)), [])
+    return [f"<{last[-3:]}", f">{first[:3]}"]
+
+
+def is_wrapper(element: Element) -> bool:
+    """Tell whether this is a plain box with no text of its own."""
+    return element.tag in ("div", "span", "section") and not any(
+        isinstance(node, Text) and node.data.strip() for node in element.children
+    )
+
+
+def _only_child(element: Element) -> Element | None:
+    children = list(islice(_elements(element.children), 2))
+    return children[0] if len(children) == 1 and is_wrapper(element) else None
+
+
+def _unwrapped(element: Element) -> Element:
+    while (inner := _only_child(element)) is not None:
+        element = inner
+    return element
+
+
+def with_wrappers(element: Element) -> Element:
+    while isinstance(element.parent, Element) and _only_child(element.parent) is not None:
+        element = element.parent
+    return element
 
 
 def _elements(nodes: Iterable[Node]) -> Iterator[Element]:
     return (node for node in nodes if isinstance(node, Element))
 
 
-def _look(element: Element) -> str:
-    return f"{element.tag} {element.attr('class') or id_of(element) or ''}"
+def _look(element: Element | None) -> str:
+    if element is None:
+        return ""
+    element = _unwrapped(element)
+    return f"{element.tag} {element.attr('class') or ''}"
 
 
-def _label(element: Element) -> list[str]:
+def _label(before: Element | None) -> list[str]:
     """Give the caption before an element. One that is a link is a record's title, and varies."""
-    for each in islice(_elements(element.previous_siblings), 1):
-        text = " ".join(each.text[:200].split())
-        is_caption = each.tag in _LABELS or text.endswith(":")
-        if is_caption and each.select_one("a[href]:not([href^='#'])") is None:
-            return [text]
-    return []
+    if before is None:
+        return []
+    before = _unwrapped(before)
+    text = " ".join(before.text[:200].split())
+    is_caption = before.tag in _LABELS or text.endswith(":")
+    return [text] if is_caption and before.select_one("a[href]:not([href^='#'])") is None else []

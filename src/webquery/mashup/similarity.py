@@ -5,10 +5,11 @@ logarithm of how often it befalls a page, so a gap between two costs tells how m
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from heapq import nsmallest
-from math import log
+from math import inf, lgamma, log
 from typing import NamedTuple
 
 from turbohtml import Element, Node
@@ -17,34 +18,42 @@ from webquery.documents.xml_tree import child_elements
 from webquery.mashup import signatures
 from webquery.mashup.paths import Step, id_of
 
-_WRAPPER = 2.5
+_SNUG_WRAPPER = 1.0
+_WRAPPER = 2.0
 _UNLIKELY_WRAPPER = 5.0
-_LOST_WRAPPER = 5.5
-_OTHER_TAG = 5.5
+_LOST_WRAPPER = 4.5
+_OTHER_TAG = 5.0
 _MOVED = 7.0
-_SAME_ID = -4.0
+_OTHER_ID = 4.0
+_DOUBT = 2.0
+_STRANGER = 7.0
+_GONE = 5.0
+_COINCIDENCE = 2.0
+_TRAITS = {  # The cost where none of a kind agrees.
+    signatures.CLASS: 2.5,
+    signatures.ATTRIBUTE: 4.0,
+    signatures.NEIGHBOURS: 1.5,
+    signatures.FOLLOWERS: 0.8,
+    signatures.CHILDREN: 2.0,
+    signatures.BUILD: 3.0,
+    signatures.LABEL: 3.0,
+    signatures.WORDS: 5.0,
+    signatures.TEXT: 3.0,
+    signatures.SURROUNDINGS: 3.0,
+}
+_CONTENT = (signatures.WORDS, signatures.TEXT, signatures.SURROUNDINGS)
 _BOXES = frozenset("div span section main article center font aside header footer nav".split())
 _GENERATED = re.compile(r"\d|[^aeiouy\W_]{4}")
-_TRAITS = {  # The cost where all of a kind agree, and where none does.
-    signatures.CLASS: (-0.7, 2.0),
-    signatures.ATTRIBUTE: (-1.5, 3.0),
-    signatures.BEFORE: (-0.4, 0.8),
-    signatures.AFTER: (-0.4, 0.8),
-    signatures.CHILD: (-0.8, 1.5),
-    signatures.LABEL: (-3.0, 0.5),
-    signatures.OPENING: (-2.5, 0.5),
-    signatures.WORDS: (-5.0, 1.0),
-}
 _MOST_WRAPPERS = 3
-_BEAM = 40
-_BEAM_WIDTH = 14.0
+_BEAM = 30
+_BEAM_WIDTH = 18.0
 
 
 class Candidate(NamedTuple):
     element: Element
     cost: float
     fits: bool
-    """Whether it is similar enough to be shown, were it the only candidate."""
+    """Whether it is likelier than that the element is gone."""
 
 
 def rank(tree: Node, steps: Sequence[Step]) -> list[Candidate]:
@@ -57,49 +66,57 @@ class _Alignment:
         self._tree = tree
         self._children = cache(child_elements)
         self._traits = cache(signatures.traits)
+        self._wrapping = cache(self._wrapping_cost)
         self._by_id: dict[str | None, list[Element]] = {}
         for element in tree.select("[id]"):
             self._by_id.setdefault(id_of(element), []).append(element)
 
     def rank(self, steps: Sequence[Step]) -> list[Candidate]:
         top = self._tree.find(steps[0].tag)
-        reached = {} if top is None else {top: self._likeness(top, steps[0], last=False)}
+        reached = {} if top is None else {top: 0.0}
+        best, gone = 0.0, inf
         for depth, step in enumerate(steps[1:], 2):
-            reached = self._advance(reached, step, last=depth == len(steps))
-        return [
-            Candidate(element, cost, self._fits(element, cost, steps))
-            for element, cost in reached.items()
-        ]
-
-    def _fits(self, element: Element, cost: float, steps: Sequence[Step]) -> bool:
-        """Ancestors that agree say little for an element: its neighbours have them too."""
-        own = self._likeness(element, steps[-1], last=True)
-        signed = bool(steps[-1].traits)
-        return cost <= 5 + len(steps) and own <= (_ideal(steps[-1]) / 3 + 1 if signed else 4)
+            best = min(reached.values(), default=best + _MOVED)
+            gone = min(gone + _COINCIDENCE, best + _GONE) + _cost_for_a_stranger(step)
+            reached = self._advance(reached, step, best, last=depth == len(steps))
+        return [Candidate(element, cost, cost < gone) for element, cost in reached.items()]
 
     def _advance(
-        self, reached: dict[Element, float], step: Step, *, last: bool
+        self, reached: dict[Element, float], step: Step, best: float, *, last: bool
     ) -> dict[Element, float]:
         costs: dict[Element, float] = {}
 
         def offer(element: Element, cost: float) -> None:
             costs[element] = min(cost, costs.get(element, cost))
 
-        best = min(reached.values(), default=0.0)
         for parent, so_far in reached.items():
-            for element, position, wrapping in self._below(parent, step, _MOST_WRAPPERS):
-                cost = so_far + wrapping + _shift(position - step.position)
-                if cost < best + _BEAM_WIDTH + 4:
-                    offer(element, cost)
-        for element in self._by_id.get(step.id, []) if step.id else []:
-            offer(element, min(best, _MOVED) + _MOVED)
+            below = list(self._below(parent, step, _MOST_WRAPPERS))
+            looks = Counter(_look(element) for element, _, _ in below)
+            is_taken = any(
+                position == step.position and self._has_most(element, step, signatures.CLASS)
+                for element, position, _ in below
+            )
+            for element, position, wrapping in below:
+                cost = so_far + wrapping + _shift(step.position, position)
+                if position != step.position and cost < best + _BEAM_WIDTH:
+                    if looks[_look(element)] > 1:
+                        # Among its like, an element that is gone looks like one that has moved.
+                        cost += _DOUBT if last and position < step.position else 0
+                        cost += 0 if self._has_most(element, step, signatures.WORDS) else _STRANGER
+                    if is_taken and not self._has_most(element, step, signatures.CLASS):
+                        cost += _STRANGER
+                offer(element, cost)
+        costs = _cheapest(costs, 4 * _BEAM)
+        for element in self._by_id.get(step.id, [])[:_BEAM] if step.id else []:
+            if element.tag.lower() == step.tag or _may_replace(element.tag, step.tag):
+                offer(element, min(best, _MOVED) + _MOVED)
         for element in costs:
-            costs[element] += self._likeness(element, step, last=last)
+            costs[element] += self._id_cost(element, step, last=last)
+            costs[element] += self._trait_cost(element, step)
         if not last and (step.tag in _BOXES or step.tag == "tbody"):
             for parent, so_far in reached.items():
-                offer(parent, so_far + _LOST_WRAPPER + (2 if step.id else 0))
-        kept = nsmallest(_BEAM, costs.items(), key=lambda each: each[1])
-        return {element: cost for element, cost in kept if cost < kept[0][1] + _BEAM_WIDTH}
+                offer(parent, so_far + _LOST_WRAPPER + _cost_for_a_stranger(step))
+        return _cheapest(costs, _BEAM)
 
     def _below(
         self, parent: Element, step: Step, wrappers: int
@@ -114,47 +131,68 @@ class _Alignment:
             if tag == "tbody" and step.tag == "tr":
                 yield from self._below(child, step, 0)
             elif wrappers and (tag in _BOXES or tag in ("a", "form") or "-" in tag):
-                own = _WRAPPER if tag == "div" or tag == "span" else _UNLIKELY_WRAPPER
                 for element, within, cost in self._below(child, step, wrappers - 1):
-                    # A wrapper mostly holds one element, or all of them.
-                    is_partial = within > 0 and position > 0
-                    yield element, position + within, own + cost + 1.5 * is_partial
+                    yield element, position + within, cost + self._wrapping(child, parent)
 
-    def _likeness(self, element: Element, step: Step, *, last: bool) -> float:
-        cost = _id_cost(step.id, id_of(element), last=last)
-        if step.id in self._by_id and step.id and step.id != id_of(element):
-            cost += 4
-        for kind, (agreeing, differing) in _TRAITS.items():
-            if wanted := {trait for trait in step.traits if trait[0] == kind}:
-                share = len(wanted & self._traits(element, kind)) / len(wanted)
-                cost += differing + share * (agreeing - differing)
-        return cost
+    def _wrapping_cost(self, box: Element, parent: Element) -> float:
+        """A new wrapper mostly holds one element, or all that its parent held."""
+        is_snug = len(self._children(box)) == 1 or len(self._children(parent)) == 1
+        naming = _DOUBT if id_of(box) else 0
+        if signatures.is_wrapper(box):
+            return naming + (_SNUG_WRAPPER if is_snug else _WRAPPER)
+        return naming + (_WRAPPER if is_snug else _UNLIKELY_WRAPPER)
+
+    def _id_cost(self, element: Element, step: Step, *, last: bool) -> float:
+        old, new = step.id, id_of(element)
+        if old == new:
+            return 0.0
+        if old is None:
+            return 2.0 if new and _GENERATED.search(new) else 3.5
+        if old in self._by_id:
+            return 3 * _OTHER_ID
+        if new and (old in new or new in old):
+            return _OTHER_ID / 2
+        if new and _GENERATED.search(new) and old[:3] != new[:3]:
+            return _OTHER_ID * 0.75
+        # `footer` where `results` stood is more likely its neighbour than its new name.
+        return _OTHER_ID * (2.25 if last else 1.5)
+
+    def _has_most(self, element: Element, step: Step, kind: str) -> bool:
+        noted = {trait for trait in step.traits if trait[0] == kind}
+        return not noted or 2 * len(noted & self._traits(element, kind)) >= len(noted)
+
+    def _trait_cost(self, element: Element, step: Step) -> float:
+        return sum(
+            _TRAITS[kind] * len(noted - self._traits(element, kind)) / len(noted)
+            for kind, noted in _by_kind(step).items()
+        )
 
 
-def _ideal(step: Step) -> float:
-    kinds = {trait[0] for trait in step.traits}
-    return sum(agreeing for kind, (agreeing, _) in _TRAITS.items() if kind in kinds)
+def _look(element: Element) -> tuple[str, str | None]:
+    return element.tag, element.attr("class")
 
 
-def _shift(places: int) -> float:
-    """Siblings are added more often than removed."""
-    if places == 0:
-        return 0.0
-    return 1.5 + 2.8 * log(places) if places > 0 else 4.0 + 2.0 * log(-places)
+def _by_kind(step: Step) -> dict[str, set[str]]:
+    noted = {kind: {trait for trait in step.traits if trait[0] == kind} for kind in _TRAITS}
+    return {kind: traits for kind, traits in noted.items() if traits}
+
+
+def _cost_for_a_stranger(step: Step) -> float:
+    """Give the cost below which an element is too like this step to be so by chance."""
+    traits = sum(_TRAITS[kind] * (0.75 if kind in _CONTENT else 0.3) for kind in _by_kind(step))
+    return traits + (_OTHER_ID * 0.75 if step.id else 0)
+
+
+def _cheapest(costs: dict[Element, float], count: int) -> dict[Element, float]:
+    kept = nsmallest(count, costs.items(), key=lambda each: each[1])
+    return {element: cost for element, cost in kept if cost < kept[0][1] + _BEAM_WIDTH}
+
+
+def _shift(old: int, new: int) -> float:
+    """Siblings come, and more rarely go, at a Poisson rate that grows with their number."""
+    rate = min(0.1 + 0.01 * old, 0.3) / (1 if new > old else 8)
+    return lgamma(abs(new - old) + 1) - abs(new - old) * log(rate)
 
 
 def _may_replace(tag: str, old: str) -> bool:
     return {tag, old} <= _BOXES or {tag, old} == {"ul", "ol"} or {tag, old} <= {"h1", "h2", "h3"}
-
-
-def _id_cost(old: str | None, new: str | None, *, last: bool) -> float:
-    if old == new:
-        return _SAME_ID if old else 0.0
-    if old is None or new is None:
-        return 2.0 if new and _GENERATED.search(new) else 3.5
-    if old in new or new in old:
-        return 0.0
-    if _GENERATED.search(new) and old[:3] != new[:3]:
-        return 1.0
-    # `footer` where `results` stood is more likely its neighbour than its new name.
-    return 8.0 if last else 3.0

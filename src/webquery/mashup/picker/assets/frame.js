@@ -1,0 +1,170 @@
+// Runs in the picked page, on that page's own origin. It points at elements and draws boxes round
+// them; it holds no state of the mashup, and the editor trusts nothing that it says.
+(() => {
+  if (parent !== top || parent === window) return;
+  const part = window.__webqueryPart;
+  const tell = (message) => parent.postMessage(message, "*");
+  const MOST_BOXES = 300;
+
+  const overlay = document.createElement("webquery-picker");
+  const canvas = overlay.attachShadow({mode: "closed"});
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`
+    :host { all: initial !important; position: fixed !important; inset: 0 !important;
+            pointer-events: none !important; z-index: 2147483647 !important; }
+    div { position: absolute; box-sizing: border-box; border-radius: 3px; --tint: #0f766e;
+          border: 2px solid var(--tint); box-shadow: 0 0 0 1px #fffc;
+          background: color-mix(in srgb, var(--tint) 10%, transparent); }
+    div.pointed { --tint: #d97706; border-style: dashed; }
+    span { position: absolute; right: -2px; bottom: 100%; padding: 0 5px; border-radius: 3px 3px 0 0;
+           font: 600 11px/16px system-ui, sans-serif; white-space: nowrap; color: #fff;
+           background: color-mix(in srgb, var(--tint) 85%, #000); }
+    div.pointed span { left: -2px; right: auto; }
+    div.high span { bottom: auto; top: 0; border-radius: 0 0 3px 3px; }`);
+  canvas.adoptedStyleSheets = [sheet];
+
+  // An embedded page would swallow the clicks that are meant to pick it.
+  const pickingSheet = new CSSStyleSheet();
+  pickingSheet.replaceSync(`* { cursor: crosshair !important; }
+    iframe, embed, object, :disabled { pointer-events: none !important; }`);
+
+  let picking = false;
+  let pointed = null;
+  let numbered = [];
+  let marks = [];
+
+  function box(element, label, className) {
+    const {top, left, width, height, bottom} = element.getBoundingClientRect();
+    if (!(width || height) || bottom < 0 || top > innerHeight) return [];
+    const frame = document.createElement("div");
+    frame.className = `${className} ${top < 18 ? "high" : ""}`;
+    frame.style.cssText =
+      `top:${top - 2}px;left:${left - 2}px;width:${width + 4}px;height:${height + 4}px`;
+    if (label) frame.appendChild(document.createElement("span")).textContent = label;
+    return [frame];
+  }
+
+  function nameOf(element) {
+    const mark = element.id ? `#${element.id}` : element.classList[0] && `.${element.classList[0]}`;
+    return element.localName + (mark || "");
+  }
+
+  function draw() {
+    if (!overlay.isConnected) document.documentElement.append(overlay);
+    const boxes = marks.flatMap(({element, label}) => box(element, label, ""));
+    const pointer = picking && pointed ? box(pointed, nameOf(pointed), "pointed") : [];
+    canvas.replaceChildren(...boxes.slice(0, MOST_BOXES), ...pointer);
+  }
+
+  function elementAt({target, clientX: x, clientY: y}) {
+    if (!(target instanceof Element) || !document.body.contains(target)) return null;
+    const deaf = [...target.querySelectorAll("iframe, embed, object, :disabled")].find((each) => {
+      const {top, right, bottom, left} = each.getBoundingClientRect();
+      return x >= left && x <= right && y >= top && y <= bottom;
+    });
+    return deaf ?? target.closest("svg, select") ?? target;
+  }
+
+  function snapshot() {
+    overlay.remove();
+    const {html, elements} = part.snapshot();
+    numbered = elements;
+    draw();
+    return html;
+  }
+
+  let picked = null;
+  function pick(element, apart) {
+    picked = element;
+    tell({type: "picked", apart});
+  }
+
+  function isSeen(element) {
+    const {width, height} = element.getBoundingClientRect();
+    return width > 1 && height > 1 && element.checkVisibility() && !element.ownerSVGElement;
+  }
+
+  function stepFrom(element, key) {
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT, (each) =>
+      isSeen(each) ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP);
+    if (!element?.isConnected) return walker.nextNode();
+    walker.currentNode = element;
+    if (key === "ArrowLeft") return walker.parentNode();
+    if (key === "ArrowRight") return walker.firstChild();
+    if (key === "ArrowUp") return walker.previousSibling() ?? walker.parentNode();
+    do if (walker.nextSibling()) return walker.currentNode;
+    while (walker.parentNode());
+    return null;
+  }
+
+  function point(element, {aloud = false} = {}) {
+    pointed = element;
+    if (aloud) {
+      element.scrollIntoView({block: "nearest"});
+      tell({type: "pointed", text: `${nameOf(element)}: ${(element.innerText ?? "").slice(0, 80)}`});
+    }
+    draw();
+  }
+
+  function whilePicking(type, handle) {
+    addEventListener(type, (event) => {
+      if (!picking || !event.isTrusted || handle(event) === false) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }, true);
+  }
+
+  for (const type of ["mousedown", "mouseup", "dblclick", "auxclick"]) whilePicking(type, () => {});
+  for (const type of ["pointerdown", "pointerup"]) whilePicking(type, () => window.focus());
+  whilePicking("mousemove", (event) => point(elementAt(event)));
+  whilePicking("click", (event) => {
+    const element = elementAt(event);
+    if (element) pick(element, event.shiftKey);
+  });
+  whilePicking("keydown", ({key, shiftKey}) => {
+    if (key === "Escape") tell({type: "left"});
+    else if (key === "Enter" && pointed) pick(pointed, shiftKey);
+    else if (key.startsWith("Arrow")) point(stepFrom(pointed, key) ?? pointed ?? document.body, {aloud: true});
+    else return false;
+  });
+  addEventListener("focusin", ({target}) => {
+    if (picking && document.body?.contains(target) && target.matches(":focus-visible")) point(target);
+  }, true);
+  addEventListener("mouseout", ({relatedTarget}) => relatedTarget || point(null), true);
+
+  const orders = {
+    snapshot: ({ticket}) => {
+      const html = snapshot();
+      tell({type: "snapshot", ticket, html, number: numbered.indexOf(picked)});
+    },
+    mode: (order) => {
+      picking = order.picking;
+      const others = document.adoptedStyleSheets.filter((each) => each !== pickingSheet);
+      document.adoptedStyleSheets = picking ? [...others, pickingSheet] : others;
+      draw();
+    },
+    mark: ({groups}) => {
+      marks = groups.flatMap(({numbers, label}) =>
+        numbers.filter((number) => numbered[number])
+          .map((number, place) => ({element: numbered[number], label: place ? "" : label})));
+      draw();
+    },
+  };
+  addEventListener("message", (event) => {
+    if (event.source !== parent || !Object.hasOwn(orders, event.data?.order)) return;
+    event.stopImmediatePropagation();
+    orders[event.data.order](event.data);
+  });
+
+  addEventListener("DOMContentLoaded", () => {
+    addEventListener("scroll", draw, true);
+    addEventListener("resize", draw);
+    new ResizeObserver(draw).observe(document.documentElement);
+    // Scripts may draw the picked elements late, or draw them anew.
+    let timer = null;
+    new MutationObserver(() => {
+      timer ??= setTimeout(() => { timer = null; tell({type: "changed"}); }, 700);
+    }).observe(document.body, {childList: true, subtree: true});
+    tell({type: "ready", address: part.address()});
+  });
+})();

@@ -1,0 +1,144 @@
+"""Turn elements of the running page into areas that also hold in the page as it is fetched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from turbohtml import Element
+
+from webquery.documents.page import Page
+from webquery.documents.text import visible_text
+from webquery.errors import Error, UsageError
+from webquery.mashup.areas import elements_as_css, locate
+from webquery.mashup.description import Area, Content, InputType
+from webquery.mashup.lists import like_elements, list_at
+from webquery.mashup.paths import lineage
+from webquery.mashup.picker.gathering import input_at, keywords_in, kind_of, list_of
+from webquery.mashup.picker.naming import selectors_for
+from webquery.mashup.signatures import sign
+from webquery.selectors.selector import compile_selector
+from webquery.settings import Settings
+
+Change = Literal["wider", "all", "one"]
+
+_NUMBER = "data-webquery-n"
+_SAMPLES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """What an area gives in the frame."""
+
+    numbers: Sequence[int] = ()
+    samples: Sequence[str] = ()
+    keywords: Sequence[str] = ()
+    """The options or links in it."""
+    scripted: bool = False
+    """Whether the fetched page lacks it, so that only a browser can read it."""
+    note: str | None = None
+    problem: str | None = None
+
+
+class Scene:
+    """A snapshot of the frame, beside the page that was fetched for it."""
+
+    def __init__(self, html: str, fetched: Page, keyword: str, settings: Settings) -> None:
+        headers = {"content-type": "text/html; charset=utf-8"}
+        self.live = Page(fetched.url, html.encode(errors="replace"), headers)
+        self._fetched, self._keyword, self._settings = fetched, keyword, settings
+        self._numbers: dict[Element, int] = {}
+        for element in self.live.tree.select(f"[{_NUMBER}]"):
+            if (number := element.attr(_NUMBER) or "").isdecimal():
+                self._numbers[element] = int(number[:9])
+            del element.attrs[_NUMBER]
+
+    def pick_input(self, number: int) -> tuple[InputType, Area]:
+        input_type, element = input_at(self._element(number))
+        return input_type, self._area([element], many=False)
+
+    def pick_content(self, number: int, previous: Content | None) -> tuple[Content, bool]:
+        """Give the content for a click, and whether it takes the place of the previous one."""
+        clicked = self._element(number)
+        known = self._found(self.live, previous.area, previous.many) if previous else []
+        if previous and clicked in known:
+            return previous, True
+        if previous and known and previous.kind != "dynamic":
+            for each in lineage(clicked)[::-1]:
+                if items := list_of([known[0], known[-1], each]):
+                    return Content(self._area(items, many=True), previous.kind, True), True
+        return Content(self._area([clicked], many=False), kind_of(clicked)), False
+
+    def change(self, content: Content, change: Change) -> Content:
+        elements = self.elements(content)
+        if not elements:
+            raise UsageError("the list is empty on this page", remedy="try another keyword")
+        if change == "one":
+            return Content(self._area(elements[:1], many=False), content.kind)
+        if change == "all":
+            items = list_at(elements[0]) if content.kind == "text" else like_elements(elements[0])
+            return Content(self._area(items, many=True), content.kind, True)
+        parents = list(dict.fromkeys(lineage(each)[-2:][0] for each in elements))
+        many = content.many and len(parents) > 1
+        kind = content.kind if content.kind == "dynamic" else kind_of(parents[0])
+        return Content(self._area(parents, many=many), kind, many and kind != "dynamic")
+
+    def elements(self, content: Content) -> list[Element]:
+        return self._locate(self.live, content.area, content.many)[0]
+
+    def survey(self, area: Area, *, many: bool) -> Finding:
+        try:
+            elements, note = self._locate(self.live, area, many)
+        except Error as error:
+            return Finding(problem=error.cause)
+        return Finding(
+            numbers=[self._numbers[each] for each in elements if each in self._numbers],
+            samples=[_sample(each) for each in elements[:_SAMPLES]],
+            keywords=keywords_in(elements[0]) if elements and not many else (),
+            scripted=not _correspond(elements, self._found(self._fetched, area, many)),
+            note=note,
+        )
+
+    def _element(self, number: int) -> Element:
+        for element, its_number in self._numbers.items():
+            if its_number == number and element.closest("body") is not None:
+                return element
+        raise UsageError("that element cannot be named", remedy="pick the box round it")
+
+    def _area(self, elements: list[Element], *, many: bool) -> Area:
+        """Prefer a selector that gives the same before and after the page's scripts have run."""
+        proposed = dict.fromkeys(selectors_for(elements, self._keyword, many=many))
+        fitting = [each for each in proposed if self._select(self.live, each) == elements]
+        path, models = fitting[0] if fitting else elements_as_css(elements), elements
+        for each in fitting:
+            if _correspond(elements, fetched := self._select(self._fetched, each)):
+                path, models = each, fetched
+                break
+        # A list's first item is picked for its place, and what answers a keyword varies with it.
+        is_item = models[0].closest("li:first-child, article:first-of-type") is not None
+        return Area(path, sign(models[0], path, words=not (many or is_item or self._keyword)))
+
+    def _select(self, page: Page, selector: str) -> list[Element]:
+        items = compile_selector(selector, settings=self._settings).select(page)
+        return [item for item in items if isinstance(item, Element)]
+
+    def _locate(self, page: Page, area: Area, many: bool) -> tuple[list[Element], str | None]:
+        return locate(page, area.path, many=many, signature=area.signature, settings=self._settings)
+
+    def _found(self, page: Page, area: Area, many: bool) -> list[Element]:
+        try:
+            return self._locate(page, area, many)[0]
+        except Error:
+            return []
+
+
+def _correspond(live: Sequence[Element], fetched: Sequence[Element]) -> bool:
+    return len(live) == len(fetched) and all(
+        one.tag == other.tag and visible_text(one) == visible_text(other)
+        for one, other in zip(live[:20], fetched, strict=False)
+    )
+
+
+def _sample(element: Element) -> str:
+    named = element.select_one("img") or element
+    names = (named.attr(name) for name in ("alt", "aria-label", "placeholder", "src", "name"))
+    return (visible_text(element) or next(filter(None, names), f"<{element.tag}>"))[:160]

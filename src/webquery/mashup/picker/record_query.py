@@ -1,0 +1,35 @@
+"""A picked list as a `Record` query."""
+
+from turbohtml import Element
+
+from webquery.documents.page import Page
+from webquery.mashup.areas import area_as_css
+from webquery.mashup.description import Target
+from webquery.mashup.paths import is_path
+from webquery.records.engine import literal
+from webquery.records.repeats import columns_of, selector_of
+from webquery.records.spec import ColumnSpec, RecordSpec
+from webquery.records.suggestion import as_query
+from webquery.selectors.selector import compile_selector
+from webquery.settings import Settings
+
+
+def record_query(
+    target: Target, area: str, page: Page, items: list[Element], settings: Settings
+) -> str:
+    """Where the target has an input, the query takes the parameter `$keyword`."""
+    names_the_items = (
+        not is_path(area) and compile_selector(area, settings=settings).select(page) == items
+    )
+    columns = columns_of(page, items, settings) or [ColumnSpec(name="text", selector=":scope")]
+    matches = area if names_the_items else selector_of(page, items, settings)
+    spec = RecordSpec(matches=matches, columns=tuple(columns))
+    start = target.start_page or page.url
+    if target.input_type is None:
+        return as_query(start, spec)
+    step = "SUBMIT($keyword)" if target.input_type == "InputBox" else "CHOOSE($keyword)"
+    if target.input_area is not None:
+        within = target.input_area.path
+        step += f" WITHIN {literal(area_as_css(within, settings) or within)}"
+    ranges = f"Document p SUCH THAT {literal(start)}\n  {step} p,\nRecord r SUCH THAT base = p"
+    return as_query(None, spec).replace("Record r SUCH THAT base = $source", ranges, 1)

@@ -1,0 +1,183 @@
+"""The picker's side of the server. The editor keeps the draft, and sends what each step needs."""
+
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import FileResponse
+
+from webquery.documents.page import Page
+from webquery.errors import LimitError, SourceError, UsageError
+from webquery.mashup.areas import check_area
+from webquery.mashup.arrival import arrive
+from webquery.mashup.description import Area, Content, Description, InputType, Target
+from webquery.mashup.picker.picks import Change, Finding, Scene
+from webquery.mashup.picker.record_query import record_query
+from webquery.mashup.stage import FRAME_SANDBOX
+from webquery.mashup.studio import Studio
+from webquery.mashup.wacdl import parse_description, to_wacdl, write_description
+
+_ASSETS = Path(__file__).with_name("assets")
+_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
+        "img-src 'self' data:; frame-src 'self' http://*.localhost:*; base-uri 'none'; "
+        "form-action 'none'; frame-ancestors 'none'"
+    ),
+    "cache-control": "no-cache",
+}
+_VIEWS_KEPT = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    description: Description
+    revision: str | None = None
+    """A digest of the file as the editor last saw it; None for no file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opening:
+    target: Target
+    keyword: str = ""
+    step: Literal["start", "answer"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot:
+    view: int
+    html: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Click(Snapshot):
+    number: int
+    previous: Content | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adjustment(Snapshot):
+    content: Content
+    change: Change
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey(Snapshot):
+    contents: list[Content]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listing(Snapshot):
+    target: Target
+    content: Content
+
+
+class _Picker:
+    def __init__(self, studio: Studio) -> None:
+        self._studio, self._settings = studio, studio.settings
+        self._views: dict[int, tuple[Page, str]] = {}
+        self._numbers = count(1)
+
+    def load(self) -> dict[str, object]:
+        revision = self.revision()
+        description = replace(self._studio.saved(), folder=Path())
+        return {"description": description, "revision": revision, "file": self._studio.path.name}
+
+    def save(self, draft: Draft) -> str | None:
+        if draft.revision != self.revision():
+            raise HTTPException(409, f"{self._studio.path.name} was changed outside this editor")
+        write_description(self._checked(draft.description), self._studio.path)
+        return self.revision()
+
+    def preview(self, draft: Draft) -> None:
+        self._studio.draft = self._checked(draft.description)
+
+    def open(self, opening: Opening, request: Request) -> dict[str, object]:
+        target = replace(opening.target, contents=())
+        if opening.step == "start":
+            target = replace(target, input_type=None, input_area=None)
+        keyword = opening.keyword if target.input_type else ""
+        arrival = arrive(target, keyword, self._settings, self._studio.path.parent)
+        if arrival.page.format != "html":
+            raise SourceError(
+                f"{arrival.page.url} is {arrival.page.format}, and no page to click in",
+                remedy="add it as a query: SELECT * FROM Record r SUCH THAT base = 'ADDRESS'",
+            )
+        view = next(self._numbers)
+        self._views[view] = arrival.page, keyword
+        self._views.pop(view - _VIEWS_KEPT, None)
+        script = (_ASSETS / "frame.js").read_text(encoding="utf-8")
+        name = f"picker-{view % _VIEWS_KEPT}"
+        frame = self._studio.stage.show(name, arrival, request.url.port or 80, script=script)
+        return {"view": view, "frame": frame, "sandbox": FRAME_SANDBOX}
+
+    def pick_input(self, click: Click) -> dict[str, InputType | Area]:
+        input_type, area = self._scene(click).pick_input(click.number)
+        return {"input_type": input_type, "input_area": area}
+
+    def pick_content(self, click: Click) -> dict[str, Content | bool]:
+        content, replaces = self._scene(click).pick_content(click.number, click.previous)
+        return {"content": content, "replaces": replaces}
+
+    def adjust(self, adjustment: Adjustment) -> Content:
+        return self._scene(adjustment).change(adjustment.content, adjustment.change)
+
+    def survey(self, survey: Survey) -> list[Finding]:
+        scene = self._scene(survey)
+        return [scene.survey(each.area, many=each.many) for each in survey.contents]
+
+    def query(self, listing: Listing) -> dict[str, str]:
+        scene = self._scene(listing)
+        if not (items := scene.elements(listing.content)):
+            raise UsageError("the list is empty on this page", remedy="try another keyword")
+        area = listing.content.area.path
+        return {"query": record_query(listing.target, area, scene.live, items, self._settings)}
+
+    def _scene(self, snapshot: Snapshot) -> Scene:
+        if len(snapshot.html) > self._settings.max_bytes:
+            raise LimitError("the page has grown too large", remedy="raise --max-bytes")
+        if (view := self._views.get(snapshot.view)) is None:
+            raise UsageError("this page is no longer open", remedy="open it again")
+        return Scene(snapshot.html, *view, self._settings)
+
+    def _checked(self, description: Description) -> Description:
+        """Give the draft as the file would give it, or say which part is unfinished."""
+        for target in description.targets:
+            name = target.title or target.name
+            if not ((target.query or "").strip() or (target.start_page and target.contents)):
+                remedy = "write its query" if target.query is not None else "pick what it shows"
+                raise UsageError(f"the part {name} is empty", remedy=f"{remedy}, or remove it")
+            for area in filter(None, [target.input_area, *(c.area for c in target.contents)]):
+                check_area(area.path, self._settings, area.signature)
+        body = to_wacdl(description).encode(errors="xmlcharrefreplace")
+        return parse_description(body, self._studio.path, self._settings)
+
+    def revision(self) -> str | None:
+        path = self._studio.path
+        return sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+
+
+def _asset(name: str) -> FileResponse:
+    if name not in {each.name for each in _ASSETS.iterdir()}:
+        raise HTTPException(404, f"the picker has no {name}")
+    return FileResponse(_ASSETS / name, headers=_HEADERS)
+
+
+def router(studio: Studio) -> APIRouter:
+    picker, routes = _Picker(studio), APIRouter()
+    routes.get("/")(lambda: _asset("editor.html"))
+    routes.get("/assets/{name}")(_asset)
+    routes.get("/description")(picker.load)
+    routes.put("/description")(picker.save)
+    routes.get("/revision")(picker.revision)
+    routes.post("/preview")(picker.preview)
+    routes.post("/open")(picker.open)
+    routes.post("/input")(picker.pick_input)
+    routes.post("/content")(picker.pick_content)
+    routes.post("/adjust")(picker.adjust)
+    routes.post("/survey")(picker.survey)
+    routes.post("/query")(picker.query)
+    return routes
