@@ -1,29 +1,20 @@
 """The transport that really asks servers, many at a time, through libcurl's multi interface."""
 
-import select
 from time import monotonic
 
 import pycurl
 
 from webquery.errors import UsageError
+from webquery.fetch.connections import Connections
 from webquery.fetch.recent import Recent
 from webquery.fetch.transfer import Transfer
 from webquery.fetch.transport import Ask, Exchange
 from webquery.settings import Settings
 
-_KEPT_CONNECTIONS = 256
 _LONGEST_WAIT = 0.1
 
-
-class _Connections:
-    def __init__(self) -> None:
-        self.multi = pycurl.CurlMulti()
-        self.multi.setopt(pycurl.M_MAXCONNECTS, _KEPT_CONNECTIONS)
-        self.idle: list[Transfer] = []
-
-
 # A server makes a run for every caller; they pass their connections on, but no cookie.
-_SPARE: Recent[list[_Connections]] = Recent(size=8, seconds=300)
+_SPARE: Recent[list[Connections]] = Recent(size=8, seconds=300)
 
 
 class Network:
@@ -35,7 +26,7 @@ class Network:
                 remedy="drop --proxy, or let the proxy guard and give --allow-private for all",
             )
         self._settings = settings
-        self._spare: list[_Connections] = []
+        self._spare: list[Connections] = []
         if confinement:
             key = (confinement, settings.proxy, settings.ca_file)
             self._spare = _SPARE.get(key) or self._spare
@@ -43,7 +34,7 @@ class Network:
         try:
             self._connections = self._spare.pop()
         except IndexError:
-            self._connections = _Connections()
+            self._connections = Connections()
         self._multi = self._connections.multi
         self._active: dict[pycurl.Curl, Transfer] = {}
         """In the order begun, which is also the order of their deadlines."""
@@ -64,12 +55,11 @@ class Network:
         self._tick(at_most=self._settings.timeout / 100)
         until = self._last_tick + timeout
         while True:
-            self._multi.perform()
+            self._connections.advance(min(until - self._last_tick, _LONGEST_WAIT))
             self._tick(at_most=2 * _LONGEST_WAIT)
             ended = self._collect()
             if ended or self._last_tick >= until:
                 return ended
-            self._wait(until - self._last_tick)
 
     def _tick(self, at_most: float) -> None:
         now = monotonic()
@@ -99,15 +89,6 @@ class Network:
         self._connections.idle.append(transfer)
         return transfer
 
-    def _wait(self, seconds: float) -> None:
-        readers, writers, _ = self._multi.fdset()
-        due = self._multi.timeout()
-        if due >= 0:
-            seconds = min(seconds, due / 1000)
-        if self._active and not (readers or writers):
-            seconds = min(seconds, 0.002)  # libcurl has work, but no socket that it can show.
-        select.select(readers, writers, (), min(seconds, _LONGEST_WAIT))
-
     def close(self) -> None:
         for handle in list(self._active):
             self._release(handle).forget()
@@ -115,7 +96,5 @@ class Network:
             transfer.leave_session()
         if self._settings.confinement:
             self._spare.append(self._connections)
-            return
-        for transfer in self._connections.idle:
-            transfer.handle.close()
-        self._multi.close()
+        else:
+            self._connections.close()
