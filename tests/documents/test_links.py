@@ -125,7 +125,8 @@ def test_xhtml_closes_its_empty_elements():
 
 
 HREF = st.lists(
-    st.sampled_from([*"a/?#\\ \té", "..", "b.html", "http:", "//", "site.test", "%"]), max_size=5
+    st.sampled_from([*"a/?#\\ \té.~", "a/", "..", "b.html", "http:", "//", "site.test", "%"]),
+    max_size=5,
 ).map("".join)
 
 

@@ -2,6 +2,7 @@
 
 import html
 import re
+from itertools import islice
 
 import turbohtml
 from turbohtml import Document, Element, Node
@@ -11,6 +12,7 @@ from webquery.documents.encodings import decode, detected_encoding, is_label, xm
 MAX_DEPTH = 512
 """Where the parser, like Chromium's, stops nesting: deeper elements become siblings."""
 
+_HALF_WAY = MAX_DEPTH // 2
 _AT_MAX_DEPTH = turbohtml.XPath("/*" * MAX_DEPTH)
 _META_CHARSET = re.compile(rb"<meta[^>]+charset", re.I)
 _XML_ONLY_SYNTAX = re.compile(
@@ -40,12 +42,17 @@ def parse_xhtml(source: str) -> Document:
 
 
 def reaches_max_depth(tree: Document) -> bool:
-    return bool(_AT_MAX_DEPTH(tree))
+    # Such a tree has a run of _HALF_WAY elements that are all half as deep: a sample meets one.
+    for element in islice(tree.iter_elements(), _HALF_WAY, None, _HALF_WAY):
+        if next(islice(element.ancestors, _HALF_WAY - 1, None), None) is not None:
+            return bool(_AT_MAX_DEPTH(tree))
+    return False
 
 
 def live_elements(tree: Node, tags: tuple[str, ...] | None) -> list[Element]:
     """List the elements with these tags, or all, but for those in a `<template>`."""
-    found = list(tree.iter_elements(tags))
+    # For one tag, `find_all` uses an index that the tree keeps, in place of a pass over it.
+    found = tree.find_all(tags[0]) if tags and len(tags) == 1 else list(tree.iter_elements(tags))
     if not found or tree.find("template") is None:
         return found
     inert: set[Element] = set()

@@ -1,11 +1,10 @@
 """The links that a reader can follow from a page."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
-from turbohtml import Element, XPath
+from turbohtml import Element
 
 from webquery import urls
 from webquery.documents.embedded import embedded_addresses
@@ -15,15 +14,15 @@ from webquery.documents.text import collapse_spaces, visible_text
 
 LinkKind = Literal["fragment", "local", "global", "other"]
 
-_LINK_TAGS = ("a", "area")
-_PLAIN_HREFS = XPath("//a/@href")
 # HTML, "shared declarative refresh steps".
 _REFRESH = re.compile(
     r"""\s*[\d.]++(?=[\s;,])\s*+[;,]?+\s*+(?:url\s*=\s*)?+(?:"([^"]*)|'([^']*)|(.+))""", re.I | re.S
 )
 _NEEDS_WHOLE_BASE = re.compile(r"[\x00-\x20]*+(?:https?:)?[\x00-\x20]*+(?:[?#]|\Z)", re.I)
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")
-_REMEMBERED_A_FOLDER = 20_000
+# No scheme, server, query, dot segment or character to escape: resolving only puts it together.
+_PLAIN_PATH = re.compile(r"(?=[^#])/?(?:[\w~-][\w.~-]*+(?:/|(?=#|\Z)))*+#?", re.A)
+_REMEMBERED_A_FOLDER = 2500
 
 
 class Anchor(NamedTuple):
@@ -50,12 +49,8 @@ class Resource(NamedTuple):
     line: int | None
 
 
-class _Place(NamedTuple):
-    url: str
-    kind: LinkKind
-
-
-_NOWHERE = _Place("", "other")
+_Place = tuple[str, LinkKind]
+"""An address without its fragment; empty where a link has none."""
 
 
 def anchors(page: Page, *, labels: bool = True) -> list[Anchor]:
@@ -67,15 +62,16 @@ def anchors(page: Page, *, labels: bool = True) -> list[Anchor]:
     found = []
     if refresh := _refresh(page):
         found.append(places.anchor(refresh[0], "", "refresh", refresh[1]))
-    for element in _link_elements(page):
-        if (raw := _href(element)) is not None:
+    links = _link_elements(page)
+    for element, raw in zip(links, _hrefs(links), strict=True):
+        if raw is not None:
             label = _label(element) if labels else ""
             found.append(places.anchor(raw, label, element.attr("rel"), element.source_line))
     return found
 
 
 def targets(page: Page) -> Targets:
-    written = dict.fromkeys(_hrefs(page))
+    written = dict.fromkeys(_hrefs(_link_elements(page)))
     if refresh := _refresh(page):
         written = {refresh[0]: None, **written}
     # The `#` stays on, or a space before it would be trimmed.
@@ -97,7 +93,10 @@ class _Places:
         self._own: dict[str, _Place] = {}
         base = page.base_url.partition("#")[0].partition("?")[0]
         origin = page.root or "/".join(page.url.split("/", 3)[:3])
-        self._shared = _folder_places(base.rpartition("/")[0], origin)
+        self._folder = base.rpartition("/")[0]
+        self._shared = _folder_places(self._folder, origin)
+        is_on_own_server = urls.is_web(origin) and base.startswith(origin + "/")
+        self._origin = origin if is_on_own_server else None
 
     def find(self, head: str) -> _Place:
         """Place a link that ends at its `#`, if it has one."""
@@ -113,12 +112,19 @@ class _Places:
         return Anchor(url + _spelled(raw[cut - 1 :]) if cut else url, label, kind, rel, raw, line)
 
     def _resolve(self, head: str) -> _Place:
+        if self._origin and _PLAIN_PATH.fullmatch(head):
+            start = self._origin if head[0] == "/" else self._folder + "/"
+            return self._share(head, (start + head.rstrip("#"), "local"))
         url = self._page.resolve(head)
-        place = _NOWHERE if url is None else _Place(url.partition("#")[0], self._kind(url))
+        place: _Place = ("", "other") if url is None else (url.partition("#")[0], self._kind(url))
         # A query beyond ASCII is spelled in the page's own encoding.
         if _NEEDS_WHOLE_BASE.match(head) or ("?" in head and not head.isascii()):
             self._own[head] = place
-        elif len(self._shared) < _REMEMBERED_A_FOLDER and len(head) < 500:
+            return place
+        return self._share(head, place)
+
+    def _share(self, head: str, place: _Place) -> _Place:
+        if len(self._shared) < _REMEMBERED_A_FOLDER and len(head) < 500:
             self._shared[head] = place
         return place
 
@@ -128,7 +134,7 @@ class _Places:
         return "local" if url.startswith(self._page.root or "file:") else "other"
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _folder_places(folder: str, origin: str) -> dict[str, _Place]:
     return {}
 
@@ -141,19 +147,15 @@ def _spelled(fragment: str) -> str:
 
 
 def _link_elements(page: Page) -> list[Element]:
-    return [] if page.hypertext is None else live_elements(page.hypertext, _LINK_TAGS)
+    if (tree := page.hypertext) is None:
+        return []
+    return live_elements(tree, ("a", "area") if tree.find_all("area") else ("a",))
 
 
-def _hrefs(page: Page) -> Iterable[str | None]:
-    tree = page.hypertext
-    if tree is None or tree.find("area") or tree.find("svg") or tree.find("template"):
-        return map(_href, _link_elements(page))
-    return cast("list[str]", _PLAIN_HREFS(tree))  # Twice as fast: it makes no element objects.
-
-
-def _href(element: Element) -> str | None:
-    href = element.attr("href")
-    return element.attr("xlink:href") if href is None else href
+def _hrefs(links: list[Element]) -> list[str | None]:
+    return [
+        link.attr("xlink:href") if (href := link.attr("href")) is None else href for link in links
+    ]
 
 
 def _label(link: Element) -> str:

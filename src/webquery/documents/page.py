@@ -182,7 +182,7 @@ class Page:
     @cached_property
     def _base(self) -> str:
         own = _FOLDER_SITE + self.url[len(self.root) :] if self.root else self.url
-        if self.format != "html" or self.tree.find("base") is None:
+        if self.format != "html":
             return own
         for element in live_elements(self.tree, ("base",)):
             href = element.attr("href")
