@@ -1,5 +1,6 @@
 """The `webquery` command. A subcommand's module is loaded only when it is called."""
 
+import gc
 import io
 import os
 import signal
@@ -29,6 +30,9 @@ COMMANDS = {
     "serve": "Serve the HTTP API and the console.",
     "demo": "Take a tour on the bundled sample web.",
 }
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OPEN_FILES = 4096
 
 _EPILOG = """\b
 Exit status: 0 a complete answer, 1 it failed, 2 a wrong call or query,
@@ -98,12 +102,26 @@ def run(arguments: list[str]) -> int:
         return tell_failure(error, secrets)
 
 
+def _allow_open_files() -> None:
+    """The usual limit of 1,024 would hold a crawl of many hosts to 256 connections."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES and not 0 <= hard < _OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, hard))
+
+
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Leaving by an exception removes drafts and ends worker processes.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # A run keeps most of what it makes, and the default has Python look through it again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    _allow_open_files()
     exit_status = run(sys.argv[1:])
+    gc.freeze()  # Python's last collections would take longer than a small query.
     # Python would try once more, and complain, to write what a closed pipe or full disk refused.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(exit_status)

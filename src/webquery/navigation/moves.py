@@ -51,14 +51,15 @@ class Moves:
 
     def extend(self, trail: Trail, document: Document, here: Lead, *, whole: bool) -> None:
         """Queue every place that one more step leads to."""
-        depth, session = here.depth + 1, document.session
+        depth, session, own_url = here.depth + 1, document.session, document.url
         for step, state in here.state.moves:
             if not isinstance(step, Link | DefinedLink):
                 trail.unsent.append(Lead(None, state, depth, step, document))
                 continue
-            queued = trail.queued.setdefault((state, session, step == Link("local")), set())
+            is_local = isinstance(step, Link) and step.kind == "local"
+            queued = trail.queued.setdefault((state, session, is_local), set())
             for url in self.addresses(document, step):
-                if url == document.url:
+                if url == own_url:
                     trail.unsent.append(Lead(document, state, depth))
                 elif url not in queued:
                     queued.add(url)
@@ -83,7 +84,8 @@ class Moves:
     def judge(self, trail: Trail, lead: Lead, outcome: Document | Failure) -> Document | Failure:
         """Tell what a step really led to: a refused login, or a page that was met before."""
         is_answer = isinstance(lead.step, Submit | Choose)
-        goes_on_in_session = lead.step == NextPage() and lead.origin and lead.origin.session
+        is_next = isinstance(lead.step, NextPage)
+        goes_on_in_session = is_next and lead.origin and lead.origin.session
         if (is_answer or goes_on_in_session) and isinstance(lead.place, Visit):
             outcome = self.forms.check(lead.place) or outcome
         if isinstance(outcome, Failure):
@@ -91,7 +93,7 @@ class Moves:
         is_given = lead.depth == 0 and trail.start.required
         if (is_answer or is_given) and not self.web.settings.browser:
             self._note_scripts(outcome)
-        return self._first_copy(trail, lead, outcome) if lead.step == NextPage() else outcome
+        return self._first_copy(trail, lead, outcome) if is_next else outcome
 
     def _note_scripts(self, document: Document) -> None:
         if document.stored is not None and (gap := self.web.fact(document, needs_browser)):

@@ -1,5 +1,6 @@
 """Fetch ahead while a walk waits for a slow page, so that it stalls nothing else."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from webquery.fetch.messages import Request
@@ -18,7 +19,8 @@ class Scout:
         self._moves = moves
         self._needs = needs
         self._whole = whole
-        self._seen: set[tuple[Visit, State]] = set()
+        self._seen: defaultdict[tuple[State, int], set[str]] = defaultdict(set)
+        """The addresses ever watched, by state and session."""
         self._watched: list[tuple[Visit, State]] = []
 
     def adopt(self, leads: Iterable[Lead]) -> None:
@@ -39,12 +41,14 @@ class Scout:
     def _follow(self, document: Document, state: State) -> None:
         for step, after in state.moves:
             if isinstance(step, Link):
+                seen = self._seen[after, document.session]
                 for url in self._moves.addresses(document, step):
-                    request = Request(url, session=document.session, whole=self._whole)
-                    if url != document.url:
+                    if url not in seen and url != document.url:
+                        request = Request(url, session=document.session, whole=self._whole)
                         self._watch(self._moves.web.want(request, self._needs), after)
 
     def _watch(self, visit: Visit, state: State) -> None:
-        if (visit, state) not in self._seen:
-            self._seen.add((visit, state))
+        seen = self._seen[state, visit.request.session]
+        if visit.request.url not in seen:
+            seen.add(visit.request.url)
             self._watched.append((visit, state))
