@@ -19,10 +19,10 @@ def test_columns_then_rows_then_the_report(api, site):
 def test_values_keep_their_digits_and_structure(api):
     query = """SELECT 12345678901234567890.10, DATE '2024-03-01', [{'a': NULL}], 'nan'::DOUBLE,
                       '{"b": 1}'::JSON, $1, $2"""
-    answer = api.post("/sql", json={"query": query, "params": ["é'\n", [1, 2]]})
+    answer = api.post("/sql", json={"query": query, "params": ["é'\n\u2028", [1, 2]]})
     assert answer.text.splitlines()[1] == (
         '{"row": [12345678901234567890.10, "2024-03-01", [{"a": null}], "NaN", {"b": 1}, '
-        '"é\'\\n", [1, 2]]}'
+        '"é\'\\n\\u2028", [1, 2]]}'
     )
 
 

@@ -1,6 +1,7 @@
 """The job behind /sql, as a worker process runs it: a query's answer as JSON Lines."""
 
 import json
+import re
 import threading
 import time
 import warnings
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 Emit = Callable[[bytes], None]
 
+# JSON allows these in a string, but many readers of lines take them for a line's end.
+_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _PIECE = 64_000
 _PROGRESS_SECONDS = 0.25
 
@@ -58,6 +61,8 @@ def _emit_rows(result: "Result", emit: Emit, room: int, max_bytes: int) -> bool:
                     f"A row is larger than {max_bytes:,} bytes",
                     remedy="select less, or raise --max-bytes",
                 )
+            if not values.isascii():
+                values = _LINE_ENDS.sub(lambda found: f"\\u{ord(found[0]):04x}", values)
             piece += f'{{"row": [{values}]}}\n'.encode(errors="backslashreplace")
             if len(piece) > _PIECE:
                 emit(bytes(piece))
