@@ -20,9 +20,9 @@ _BUTTONS = "\n".join(
 )
 
 
-def parameter_names(query: str, max_nesting: int) -> list[str]:
+def parameter_names(query: str) -> list[str]:
     try:
-        tokens = tokenize(query, max_nesting)
+        tokens = tokenize(query, max_nesting=len(query))
     except QueryError:  # Running it will tell the user what is wrong.
         return []
     return list(dict.fromkeys(t.text[1:].lower() for t in tokens if t.kind == "parameter"))
@@ -45,7 +45,4 @@ def around_answer(query: str, parameters: Mapping[str, str]) -> tuple[str, str]:
 def _field(name: str, value: str) -> str:
     content = 'type="password"' if names_a_secret(name) else f'value="{escape(value)}"'
     label = f"${escape(name)}"
-    return (
-        f'<label class="parameter"><code>{label}</code>'
-        f'<input name="{label}" {content} required></label>'
-    )
+    return f'<label class="parameter"><code>{label}</code><input name="{label}" {content}></label>'

@@ -1,6 +1,7 @@
-"""The console's page, its files, and the two calls that only it makes."""
+"""The console's page, its files, and the calls that only it makes."""
 
-from collections.abc import AsyncGenerator
+import asyncio
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from importlib.resources import files
 
@@ -8,6 +9,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 from starlette.exceptions import HTTPException
 
+from webquery.server.console.form_sheets import run_form_sheets
 from webquery.server.console.outline import run_outline
 from webquery.server.console.page import around_answer, parameter_names
 from webquery.server.console.plain_answer import TABLE_END, problem_html, run_plain
@@ -15,6 +17,7 @@ from webquery.server.console.templates import FIRST, TEMPLATES
 from webquery.server.problems import Problem
 from webquery.server.routes.answers import pool_of
 from webquery.server.routes.select_call import read_choice
+from webquery.server.selecting import Choice
 from webquery.settings import Settings
 
 # With Trusted Types required and none allowed, no script can turn text into markup.
@@ -47,8 +50,17 @@ async def static_file(name: str) -> Response:
 
 @router.post("/console/outline")
 async def outline(request: Request) -> Response:
+    return await _about_source(request, run_outline)
+
+
+@router.post("/console/forms")
+async def form_sheets(request: Request) -> Response:
+    return await _about_source(request, run_form_sheets)
+
+
+async def _about_source(request: Request, job: Callable[[Settings, Choice], bytes]) -> Response:
     choice = await read_choice(request, {}, "json")
-    return Response(await pool_of(request).run(run_outline, choice), media_type="application/json")
+    return Response(await pool_of(request).run(job, choice), media_type="application/json")
 
 
 @router.post("/")
@@ -57,7 +69,7 @@ async def plain_form(request: Request) -> Response:
         fields = {name: str(value) for name, value in form.items()}
     template = TEMPLATES.get(fields.get("template", ""))
     query = template.query if template else fields.get("query", "").replace("\r\n", "\n")
-    names = parameter_names(query, Settings().max_nesting)[:_MOST_FIELDS]
+    names = (await asyncio.to_thread(parameter_names, query))[:_MOST_FIELDS]
     parameters = {name: fields.get(f"${name}", "") for name in names}
     before, after = around_answer(query, parameters)
     if template or not all(parameters.values()):

@@ -42,7 +42,10 @@ export class Answer {
     this.#began = performance.now();
     this.#setState("running");
     setChildren(byId("rows"), hint("Waiting for the first rows…"));
-    setChildren(byId("graph"), hint("The graph is drawn when the query ends, or when you stop it."));
+    setChildren(
+      byId("graph"),
+      hint("The graph is drawn when the query ends, or when you stop it."),
+    );
     byId("welcome").hidden = true;
     byId("answer").hidden = false;
     this.#views.show(view);

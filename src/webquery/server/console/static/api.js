@@ -13,12 +13,13 @@ export class Problem extends Error {
 async function call(path, body, signal) {
   // fetch refuses an address with a password, which the page's own may have.
   const address = new URL(path, location.origin + location.pathname);
-  const posted = body && {
+  const request = {
+    signal,
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
-  const response = await fetch(address, { ...posted, signal }).catch((error) => {
+  const response = await fetch(address, request).catch((error) => {
     const remedy = "check that `webquery serve` is still running";
     throw signal.aborted ? error : new Problem({ detail: "The server did not answer", remedy });
   });
@@ -75,7 +76,5 @@ export async function readOutline(choice, signal) {
 }
 
 export async function readForms(url, signal) {
-  const response = await call(`forms?${new URLSearchParams({ url })}`, null, signal);
-  const gaps = JSON.parse(response.headers.get("Webquery-Gaps") ?? "[]");
-  return { ...(await response.json()), gaps };
+  return (await call("console/forms", { data: url }, signal)).json();
 }

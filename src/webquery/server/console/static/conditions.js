@@ -1,31 +1,49 @@
 // The controls for one condition of a form, and what the user has put into them.
 
 import { element } from "./dom.js";
-import { namesSecret } from "./secrets.js";
 
 const AS_IT_STANDS = "as it stands";
+const DATE_HINT = "2030-12-31, or 18:30 for a time";
 
 function menu(label, texts, blank = AS_IT_STANDS) {
   const options = texts.map((text) => element("option", { value: text }, text));
-  return element("select", { "aria-label": label }, element("option", { value: "" }, blank), options);
+  return element(
+    "select",
+    { "aria-label": label },
+    element("option", { value: "" }, blank),
+    options,
+  );
 }
 
 function box(label, domain, attributes) {
-  return domain.length ? menu(label, domain) : element("input", { "aria-label": label, ...attributes });
+  return domain.length
+    ? menu(label, domain)
+    : element("input", { "aria-label": label, ...attributes });
 }
 
-function single({ attribute, kind, operators, domain }) {
+function single({ attribute, kind, operators, domain, columns }) {
+  const column = columns.length > 0 && menu(`${attribute}: column`, columns);
   const operator = operators.length > 0 && menu(`${attribute}: operator`, operators, "=");
-  const value = kind === "date" ? box(attribute, [], { type: "date" }) : box(attribute, domain);
+  const value =
+    kind === "date" ? box(attribute, [], { placeholder: DATE_HINT }) : box(attribute, domain);
   return {
-    controls: [operator, value],
-    read: () => ({ operator: operator && operator.value, text: value.value }),
+    controls: [column, operator, value],
+    read: () => ({
+      ...(column && { caption: column.value }),
+      operator: operator && operator.value,
+      text: value.value,
+    }),
   };
 }
 
-function range({ attribute }) {
-  const [low, high] = ["from", "to"].map((end) => box(`${attribute}: ${end}`, [], { placeholder: end }));
-  return { controls: [low, high], read: () => ({ low: low.value.trim(), high: high.value.trim() }) };
+function range({ attribute, domain }) {
+  const [low, high] = ["from", "to"].map((end) =>
+    box(`${attribute}: ${end}`, domain, { placeholder: end }),
+  );
+  return {
+    controls: [low, high],
+    read: () => ({ low: low.value.trim(), high: high.value.trim() }),
+  };
 }
 
 function several({ domain }) {
@@ -41,20 +59,22 @@ function flag({ attribute }) {
   return { controls: [value], read: () => ({ flag: value.value }) };
 }
 
-function password({ attribute }) {
+function password(condition, siblings) {
+  const { attribute } = condition;
+  const number = siblings.filter(({ isPassword }) => isPassword).indexOf(condition) + 1;
+  const name = number > 1 ? `password${number}` : "password";
   const wanted = element("input", { type: "checkbox", checked: true, "aria-label": attribute });
   return {
-    controls: [element("label", {}, wanted, "ask for it as the parameter $password")],
-    read: () => ({ parameter: wanted.checked && "password" }),
+    controls: [element("label", {}, wanted, `ask for it as the parameter $${name}`)],
+    read: () => ({ parameter: wanted.checked && name }),
   };
 }
 
 /** Give the condition's `controls`, and `read`, which gives its entry for `submitStep`. */
 export function conditionControls(condition, siblings) {
-  const { attribute, kind, fields } = condition;
-  const isSecret = kind === "text" && [attribute, ...fields].some(namesSecret);
-  const make = isSecret ? password : ({ range, multi: several, flag }[kind] ?? single);
-  const { controls, read } = make(condition);
+  const { attribute, kind, fields, isPassword } = condition;
+  const make = isPassword ? password : ({ range, multi: several, flag }[kind] ?? single);
+  const { controls, read } = make(condition, siblings);
   // A caption that the form has twice names neither, but a control's name does.
   const isUnique = siblings.filter((other) => other.attribute === attribute).length === 1;
   const caption = attribute && isUnique ? attribute : (fields[0] ?? attribute);

@@ -25,7 +25,9 @@ function conditionRow({ attribute, kind, fields }, controls) {
 }
 
 function doubts(title, texts) {
-  return texts.length > 0 && element("p", { class: "doubts" }, element("b", {}, title), texts.join("; "));
+  return (
+    texts.length > 0 && element("p", { class: "doubts" }, element("b", {}, title), texts.join("; "))
+  );
 }
 
 function formCard({ conditions, conflicts, missing }, number, open) {
@@ -34,7 +36,10 @@ function formCard({ conditions, conflicts, missing }, number, open) {
   const preview = element("pre", { class: "written", "aria-label": "The SUBMIT step" });
   const write = () => {
     const tokens = tokenize(step());
-    setChildren(preview, tokens.map(({ kind, text }) => element("span", { class: kind }, text)));
+    setChildren(
+      preview,
+      tokens.map(({ kind, text }) => element("span", { class: kind }, text)),
+    );
   };
   write();
   return element(
@@ -53,7 +58,11 @@ function formCard({ conditions, conflicts, missing }, number, open) {
       "div",
       { class: "toolbar" },
       preview,
-      element("button", { class: "primary", onclick: () => open(queryWith(step())) }, "Open in SQL"),
+      element(
+        "button",
+        { class: "primary", onclick: () => open(queryWith(step())) },
+        "Open in SQL",
+      ),
     ),
   );
 }

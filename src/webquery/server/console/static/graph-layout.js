@@ -30,16 +30,20 @@ function chosen(places) {
     if (kept.size >= MOST_PAGES) break;
     for (let place = fault; place && !kept.has(place); place = place.parent) kept.add(place);
   }
-  const leadsToFault = new Set(kept);
+  for (const place of places) place.rank = kept.has(place) ? 0 : 1;
   for (const place of places) if (kept.size < MOST_PAGES) kept.add(place);
-  const inOrder = places.filter((place) => kept.has(place));
-  return inOrder.sort((one, other) => leadsToFault.has(other) - leadsToFault.has(one));
+  return places.filter((place) => kept.has(place));
 }
 
 /** Give `{page, parent, children, column, row}` for each page that is drawn, parents first. */
 export function layOut(pages) {
   const places = chosen(breadthFirst(pages));
   for (const place of places) place.parent?.children.push(place);
+  // Faults stand on top, and small branches above large ones, which would push them out of sight.
+  for (const place of places.toReversed()) {
+    place.size = place.children.reduce((sum, child) => sum + child.size, 1);
+    place.children.sort((one, other) => one.rank - other.rank || one.size - other.size);
+  }
   const ordered = [];
   const waiting = places.filter(({ parent }) => !parent).reverse();
   let rows = 0;

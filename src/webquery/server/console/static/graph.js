@@ -8,9 +8,9 @@ import { NEW_WINDOW, counted, figure, linked } from "./wording.js";
 const ROW = 24;
 const MARGIN = 22;
 const LETTER = 7.3;
-const GUTTER = 96;
+const GUTTER = 64;
 const LONGEST_LABEL = 34;
-const MOST_SIDE_LINKS = 1500;
+const MOST_SIDE_LINKS = 3000;
 const SOURCES_NAMED = 3;
 const STATE_NAMES = {
   ok: "page",
@@ -23,7 +23,9 @@ const STATE_NAMES = {
 function label(url, home) {
   const { host, pathname, search } = new URL(url);
   const text = (host === home ? "" : host) + pathname + search;
-  return text.length > LONGEST_LABEL ? `${text.slice(0, 12)}…${text.slice(13 - LONGEST_LABEL)}` : text;
+  return text.length > LONGEST_LABEL
+    ? `${text.slice(0, 12)}…${text.slice(13 - LONGEST_LABEL)}`
+    : text;
 }
 
 /** Give each place its label and coordinates; a column is as wide as its longest label. */
@@ -66,13 +68,19 @@ function dot(look) {
 function description({ url, state, sources, targets }) {
   const culprits = [...sources].filter(([, link]) => isFault(link)).map(([page]) => page.url);
   if (!culprits.length) {
-    return [linked(url), ` · linked from ${figure(sources.size)}, links to ${figure(targets.size)}`];
+    return [
+      linked(url),
+      ` · linked from ${figure(sources.size)}, links to ${figure(targets.size)}`,
+    ];
   }
   const more = culprits.length - SOURCES_NAMED;
   return [
     linked(url),
     ` · ${STATE_NAMES[state]}, linked from`,
-    culprits.slice(0, SOURCES_NAMED).map((source) => [" ", linked(source)]).flat(),
+    culprits
+      .slice(0, SOURCES_NAMED)
+      .map((source) => [" ", linked(source)])
+      .flat(),
     more > 0 && ` and ${figure(more)} more`,
   ];
 }
@@ -103,22 +111,30 @@ export function graphView(pages) {
   const among = (others) => [...others.keys()].map((page) => placeOf.get(page)).filter(Boolean);
   const linksFrom = (from) => among(from.page.targets).map((to) => [from, to]);
   const linksTo = (to) => among(to.page.sources).map((from) => [from, to]);
-  const sideFaults = places
-    .filter(({ page }) => isFault(page.state))
-    .flatMap(linksTo)
-    .filter(([from, to]) => to.parent !== from && isFault(from.page.targets.get(to.page)));
+  const sideLinks = places.flatMap(linksFrom).filter(([from, to]) => to.parent !== from);
+  const sideFaults = sideLinks.filter(([from, to]) => isFault(from.page.targets.get(to.page)));
 
-  const pointed = shape("g");
+  const [others, pointed] = [shape("g"), shape("g")];
+  const showAll = ({ target }) =>
+    setChildren(others, target.checked && sideLinks.map(([from, to]) => curve(from, to, "other")));
+  const allLinks =
+    sideLinks.length <= MOST_SIDE_LINKS &&
+    element("label", {}, element("input", { type: "checkbox", onchange: showAll }), "All links");
+  const broken = pages.filter(({ state }) => state === "broken").length;
   const linkCount = pages.reduce((sum, { targets }) => sum + targets.size, 0);
   const summary = [
-    `${counted(pages.length, "address", "addresses")}, ${counted(linkCount, "link")}. `,
+    `${counted(pages.length, "address", "addresses")} (${figure(broken)} broken), `,
+    `${counted(linkCount, "link")}. `,
     places.length < pages.length && `Only ${figure(places.length)} are drawn, faults first. `,
-    "Point at one to see all its links.",
+    "Point at one to see its links.",
   ];
   const caption = element("p", {}, summary);
   const point = (place) => {
     const links = place ? [...linksFrom(place), ...linksTo(place)] : [];
-    setChildren(pointed, links.map(([from, to]) => curve(from, to, "pointed")));
+    setChildren(
+      pointed,
+      links.map(([from, to]) => curve(from, to, "pointed")),
+    );
     setChildren(caption, place ? description(place.page) : summary);
   };
   const nodes = places.map((place, at) =>
@@ -143,13 +159,25 @@ export function graphView(pages) {
   );
   const drawing = shape(
     "svg",
-    { ...size, role: "group", "aria-label": "Link graph", onkeydown: (key) => moveFocus(key, nodes) },
+    {
+      ...size,
+      role: "group",
+      "aria-label": "Link graph",
+      onkeydown: (key) => moveFocus(key, nodes),
+    },
+    others,
     places.filter(({ parent }) => parent).map((place) => curve(place.parent, place, "first")),
     sideFaults.slice(0, MOST_SIDE_LINKS).map(([from, to]) => curve(from, to, "side")),
     pointed,
     nodes,
   );
-  const footer = element("footer", {}, caption, element("div", { class: "legend" }, legend(places)));
+  const footer = element(
+    "footer",
+    {},
+    caption,
+    allLinks,
+    element("div", { class: "legend" }, legend(places)),
+  );
   const canvas = element("div", { class: "canvas" }, drawing);
   return element("div", { class: "graph", onpointerleave: () => point(null) }, canvas, footer);
 }

@@ -58,7 +58,13 @@ export class History {
       "button",
       { title: entry.query, onclick: () => this.#open(entry) },
       title ? element("b", {}, title) : element("code", {}, entry.query.slice(0, 200)),
-      element("span", {}, Object.values(entry.params).join(" · ").replace(/https?:\/\//g, "")),
+      element(
+        "span",
+        {},
+        Object.values(entry.params)
+          .join(" · ")
+          .replace(/https?:\/\//g, ""),
+      ),
     );
   }
 }

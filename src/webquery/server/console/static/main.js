@@ -9,7 +9,11 @@ import { SqlTool } from "./sql-tool.js";
 import { Tabs } from "./tabs.js";
 
 const tabs = new Tabs(byId("tools"));
-const tools = { sql: new SqlTool(), selector: new SelectorTool(openSql), form: new FormTool(openSql) };
+const tools = {
+  sql: new SqlTool(),
+  selector: new SelectorTool(openSql),
+  form: new FormTool(openSql),
+};
 
 function openSql(call) {
   tabs.show("sql");

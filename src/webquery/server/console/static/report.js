@@ -25,7 +25,7 @@ function facts(entries, draw) {
 function fact(tone, tag, url, detail) {
   return [
     element("b", { class: `tag ${tone}` }, String(tag)),
-    element("span", {}, url && linked(url), url && detail && " ", detail),
+    element("span", {}, url && linked(url), url && detail && " · ", detail),
   ];
 }
 
@@ -36,7 +36,7 @@ export function gapList(gaps) {
 function bar(label, present, expected) {
   const share = expected ? present / expected : 1;
   // Rounded down, so that one loss in a million does not read as none.
-  const percent = Math.floor((expected ? (present * 1000) / expected : 1000)) / 10;
+  const percent = expected ? Math.floor((present * 1000) / expected) / 10 : 100;
   return element(
     "label",
     { class: share < 1 ? "bar short" : "bar" },
@@ -47,7 +47,8 @@ function bar(label, present, expected) {
   );
 }
 
-const valuesBar = (label, { values, missing_values }) => bar(label, values - missing_values, values);
+const valuesBar = (label, { values, missing_values }) =>
+  bar(label, values - missing_values, values);
 
 function rangeSection([name, counts]) {
   return section(
@@ -59,7 +60,9 @@ function rangeSection([name, counts]) {
 }
 
 function listSection(title, entries, draw) {
-  return entries.length > 0 && section(`${title} (${figure(entries.length)})`, facts(entries, draw));
+  return (
+    entries.length > 0 && section(`${title} (${figure(entries.length)})`, facts(entries, draw))
+  );
 }
 
 export function reportView(report, columns) {
@@ -67,7 +70,10 @@ export function reportView(report, columns) {
   return [
     report.complete
       ? section("No gaps", element("p", {}, "Nothing failed, and no limit cut the answer short."))
-      : section(`${counted(report.gaps.length, "gap")} may have cost rows or values`, gapList(report.gaps)),
+      : section(
+          `${counted(report.gaps.length, "gap")} may have cost rows or values`,
+          gapList(report.gaps),
+        ),
     element(
       "div",
       { class: "bars" },

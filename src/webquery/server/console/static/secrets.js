@@ -3,9 +3,9 @@
 import { parameterNames, tokenize } from "./sql-text.js";
 
 const SECRET_NAME = new RegExp(
-  "pass(?:word|wort|wd|phrase|code)|secret|token|api.?key|signature|credential|session.?id|sessid" +
+  "pass(?:word|wort|wd|phrase|code)|secret(?!ar)|token|api.?key|signature|credential|session.?id|sessid" +
     "|kennwort|wachtwoord|contrase|lösenord|hasło|пароль|密码|パスワード" +
-    "|(?<![a-z])(?:passe?|pwd?|pin|otp|key|sig|auth|senha)(?![a-z])",
+    '|(?<![a-z])(?:passe?|pwd?|pin|otp|senha)(?![a-z])|(?:^[$"]?|[_-])(?:key|sig|auth)"?$',
   "i",
 );
 const USER_INFO = /(?<=:\/\/)[^/?#\s]+@/g;
@@ -21,19 +21,29 @@ export function withoutCredentials(text) {
     .replace(ADDRESS_FIELD, (field, name) => (namesSecret(name) ? `${name}=` : field));
 }
 
-/** Give each `name = value` of a query, with whether it stands in a SUBMIT. */
+/** Give each `name = value` of a query, also as mistyped, with whether it stands in a SUBMIT. */
 function* assignments(allTokens) {
   const tokens = allTokens.filter(({ kind }) => kind !== "space" && kind !== "comment");
   const brackets = [];
-  for (const [at, { text }] of tokens.entries()) {
-    if (text === "(") brackets.push(tokens[at - 1]?.text.toUpperCase());
+  for (const [at, { kind, text }] of tokens.entries()) {
+    const [before, after] = [tokens[at - 1], tokens[at + 1]];
+    if (text === "(") brackets.push(before?.text.toUpperCase());
     if (text === ")") brackets.pop();
-    if (text !== "=" || at === 0) continue;
     const inSubmit = brackets.at(-1) === "SUBMIT";
-    const hasWording = tokens[at - 1].kind === "string";
-    if (hasWording && !inSubmit) continue;
-    const name = tokens[hasWording ? at - 2 : at - 1].text;
-    if (inSubmit || namesSecret(name)) yield { name, inSubmit, value: valueAt(tokens, at + 1) };
+    if (inSubmit && (text === "(" || text === ",")) {
+      const condition = valueAt(tokens, at + 1);
+      const sign = condition.findIndex((token) => token.text === "=");
+      const caption = condition.slice(0, Math.max(sign, 1));
+      const value = condition.slice(sign < 0 ? 1 : sign + 1);
+      yield { name: caption.map((token) => token.text).join(" "), inSubmit, value };
+    } else if (
+      !inSubmit &&
+      kind !== "parameter" &&
+      /^[=:]$/.test(after?.text) &&
+      namesSecret(text)
+    ) {
+      yield { name: text, inSubmit, value: valueAt(tokens, at + 2) };
+    }
   }
 }
 

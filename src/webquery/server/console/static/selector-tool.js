@@ -7,7 +7,7 @@ import { Editor } from "./editor.js";
 import { LongList } from "./long-list.js";
 import { showProblem } from "./notices.js";
 import { gapList } from "./report.js";
-import { withoutCredentials } from "./secrets.js";
+import { namesSecret, withoutCredentials } from "./secrets.js";
 import { sqlString } from "./sql-text.js";
 import { Tree } from "./tree.js";
 import { counted, figure, isWebAddress, linked } from "./wording.js";
@@ -38,7 +38,9 @@ export class SelectorTool {
 
   get fields() {
     const choice = this.#choice;
-    return { ...choice, data: withoutCredentials(choice.data) };
+    // A document that was pasted in may hold a password anywhere.
+    const isRisky = !isWebAddress(choice.data.trim()) && namesSecret(choice.data);
+    return { ...choice, data: isRisky ? "" : withoutCredentials(choice.data) };
   }
 
   set fields({ data = "", query = "", format = "" }) {
@@ -103,7 +105,8 @@ export class SelectorTool {
             "div",
             { role: "option", title: matches[index].text },
             element("span", { class: "ordinal" }, figure(index + 1)),
-            linked(matches[index].text, { tabindex: -1 }) || element("i", { class: "null" }, "no text"),
+            linked(matches[index].text, { tabindex: -1 }) ||
+              element("i", { class: "null" }, "no text"),
           ),
         open: (index) => matches[index].line !== null && this.#tree.reveal(matches[index].line),
       },

@@ -32,7 +32,8 @@ export class SqlTool {
       });
     }
     byId("query").addEventListener("input", () => this.#followEditor());
-    byId("stop").addEventListener("click", () => this.stop());
+    // Stop takes the place of Run, so it would get the second half of a double click.
+    byId("stop").addEventListener("click", ({ detail }) => detail < 2 && this.stop());
     this.#followEditor();
     this.#parameters.focus();
   }
@@ -53,7 +54,10 @@ export class SqlTool {
 
   set fields({ query = this.#editor.text, ...others }) {
     const values = Object.entries(others).filter(([name]) => name.startsWith("$"));
-    this.open({ query, params: Object.fromEntries(values.map(([n, value]) => [n.slice(1), value])) });
+    this.open({
+      query,
+      params: Object.fromEntries(values.map(([n, value]) => [n.slice(1), value])),
+    });
   }
 
   async run() {

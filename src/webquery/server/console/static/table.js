@@ -10,15 +10,19 @@ const ROWS_MEASURED = 100;
 const LONGEST_SHOWN = 2100;
 const NARROWEST = 4;
 const WIDEST = 56;
+const WIDEST_ROW = 130;
 
 function cellKind(cell) {
   if (isNull(cell)) return "null";
   return isNumber(cell) ? "numeric" : null;
 }
 
-function content(cell, longest, linkAttributes) {
-  const text = isNull(cell) ? "NULL" : textOf(cell);
-  return text.length > longest ? `${text.slice(0, longest)}…` : linked(text, linkAttributes);
+const shownText = (cell) => (isNull(cell) ? "NULL" : textOf(cell));
+
+function inOneLine(cell) {
+  const text = shownText(cell);
+  const start = text.slice(0, LONGEST_SHOWN).replace(/[\r\n]+/g, " ");
+  return start === text ? linked(text, { tabindex: -1 }) : start;
 }
 
 export class Table {
@@ -26,19 +30,27 @@ export class Table {
   #rows;
   #list;
   #heads;
+  #widths = [];
   #measured = -1;
 
   /** `rows` may go on growing; `update` shows what has come. */
   constructor(columns, rows) {
     this.#columns = columns;
     this.#rows = rows;
-    this.#heads = columns.map((name) => element("div", { role: "columnheader", title: name }, name));
+    this.#heads = columns.map((name) =>
+      element("div", { role: "columnheader", title: name }, name),
+    );
     const corner = element("div", { role: "columnheader", class: "ordinal" }, "#");
     this.#list = new LongList(
       { role: "grid", class: "grid", "aria-label": "Rows of the answer", "aria-readonly": "true" },
       {
         height: ROW_HEIGHT,
-        head: element("div", { role: "row", class: "head", "aria-rowindex": 1 }, corner, this.#heads),
+        head: element(
+          "div",
+          { role: "row", class: "head", "aria-rowindex": 1 },
+          corner,
+          this.#heads,
+        ),
         draw: (index) => this.#draw(index),
         open: (index) => this.#open(index),
       },
@@ -56,21 +68,30 @@ export class Table {
   #measure() {
     const sample = this.#rows.slice(0, ROWS_MEASURED).map(cellsOf);
     this.#measured = sample.length;
-    const widths = this.#columns.map((name, at) => {
+    const widest = Math.max(WIDEST, WIDEST_ROW / this.#columns.length);
+    this.#widths = this.#columns.map((name, at) => {
       const cells = sample.map((row) => row[at]).filter((cell) => !isNull(cell));
       const areNumbers = cells.length > 0 && cells.every(isNumber);
       this.#heads[at].classList.toggle("numeric", areNumbers);
       const longest = Math.max(NARROWEST, name.length + 1, ...cells.map((cell) => cell.length));
-      // Later rows may hold longer numbers, and half a number misleads.
-      return areNumbers ? longest + 3 : Math.min(longest, WIDEST);
+      return Math.min(longest, widest);
     });
-    const tracks = widths.map((width) => `calc(${width}ch + 24px)`);
+    this.#applyWidths();
+  }
+
+  #applyWidths() {
+    const tracks = this.#widths.map((width) => `calc(${width}ch + 24px)`);
     this.node.style.setProperty("--columns", tracks.join(" "));
   }
 
   #draw(index) {
-    const cells = cellsOf(this.#rows[index]).map((cell) => {
-      const shown = content(cell, LONGEST_SHOWN, { tabindex: -1 });
+    const cells = cellsOf(this.#rows[index]).map((cell, at) => {
+      // Half a number would mislead.
+      if (isNumber(cell) && cell.length > this.#widths[at]) {
+        this.#widths[at] = cell.length;
+        this.#applyWidths();
+      }
+      const shown = inOneLine(cell);
       return element("div", { role: "gridcell", class: cellKind(cell) }, shown);
     });
     const ordinal = element("div", { role: "rowheader", class: "ordinal" }, figure(index + 1));
@@ -83,7 +104,7 @@ export class Table {
       byId("row-values"),
       cellsOf(this.#rows[index]).map((cell, at) => [
         element("dt", {}, this.#columns[at]),
-        element("dd", { class: isNull(cell) && "null" }, content(cell, Infinity)),
+        element("dd", { class: isNull(cell) && "null" }, linked(shownText(cell))),
       ]),
     );
     byId("row-dialog").showModal();

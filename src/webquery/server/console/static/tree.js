@@ -12,7 +12,14 @@ function startTag({ tag, attributes }) {
     "=",
     element("span", { class: "string" }, `"${value}"`),
   ]);
-  return element("span", { class: "markup" }, "<", element("span", { class: "keyword" }, tag), pairs, ">");
+  return element(
+    "span",
+    { class: "markup" },
+    "<",
+    element("span", { class: "keyword" }, tag),
+    pairs,
+    ">",
+  );
 }
 
 function step({ tag, attributes }) {

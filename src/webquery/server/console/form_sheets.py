@@ -1,0 +1,33 @@
+"""The form tab's job: what /forms tells, and what else it takes to write a SUBMIT step."""
+
+import json
+from dataclasses import asdict
+
+from webquery.browser.needs import needs_browser
+from webquery.forms.model import Condition
+from webquery.report.ledger import Ledger
+from webquery.server.selecting import Choice, open_source
+from webquery.settings import Settings
+
+
+def run_form_sheets(settings: Settings, choice: Choice) -> bytes:
+    from webquery.forms.understanding import understand
+
+    ledger = Ledger()
+    page = open_source(choice.data, choice.options, settings, ledger)
+    forms = understand(page, settings)
+    is_bare = not settings.browser and not any(form.conditions for form in forms)
+    if is_bare and (gap := needs_browser(page)):
+        ledger.add(gap)
+    sheets = [f.to_dict() | {"conditions": list(map(_described, f.conditions))} for f in forms]
+    gaps = [asdict(gap) for gap in ledger.report().gaps]
+    return json.dumps({"forms": sheets, "gaps": gaps}).encode()
+
+
+def _described(condition: Condition) -> dict[str, object]:
+    """`columns` are the captions on offer where the user picks the caption too."""
+    parts = condition._parts
+    return condition.to_dict() | {
+        "columns": [o.text for p in parts if p.role == "column" for o in p.options if o.value],
+        "isPassword": any(c.type == "password" for part in parts for c in part.controls),
+    }
