@@ -9,14 +9,10 @@ from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
 from webquery.fetch.fetcher import Fetcher
-from webquery.fetch.sessions import Cookie
+from webquery.fetch.sessions import Cookie, Jar, cookie_changes
 
 if TYPE_CHECKING:
     from playwright._impl._api_structures import SetCookieParam
-
-_LONG_AGO = 1
-
-Jar = dict[tuple[str, str, str], Cookie]
 
 
 class CookieMirror:
@@ -31,8 +27,8 @@ class CookieMirror:
         """Carry what has changed on either side to the other."""
         async with self._turn:
             in_tab = await self._tab_cookies()
-            by_scripts = _changes(self._in_tab, in_tab)
-            by_servers = _changes(self._in_session, self._session_cookies(session))
+            by_scripts = cookie_changes(self._in_tab, in_tab)
+            by_servers = cookie_changes(self._in_session, self._session_cookies(session))
             self._fetcher.set_cookies(session, (by_scripts | by_servers).values())
             self._in_session = self._session_cookies(session)
             for cookie in by_servers.values():
@@ -58,11 +54,6 @@ class CookieMirror:
             for c in await self._context.cookies()
         ]
         return {cookie[:3]: cookie for cookie in cookies}
-
-
-def _changes(before: Jar, now: Jar) -> Jar:
-    gone = {key: c._replace(expires=_LONG_AGO) for key, c in before.items() if key not in now}
-    return gone | {key: cookie for key, cookie in now.items() if before.get(key) != cookie}
 
 
 def _for_chromium(cookie: Cookie) -> "SetCookieParam":

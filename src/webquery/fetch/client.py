@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from webquery.errors import UsageError
 from webquery.fetch.budget import Budget
+from webquery.fetch.connections import most_connections
 from webquery.fetch.credentials import Credentials, is_credential
 from webquery.fetch.job import REDIRECTS, Job
 from webquery.fetch.messages import Failure, Outcome, Request
@@ -11,17 +12,19 @@ from webquery.fetch.robots import MAX_DOWNLOAD, USER_AGENT, Robots
 from webquery.fetch.schedule import Schedule
 from webquery.fetch.sessions import Session, Sessions, Submission
 from webquery.fetch.stack import open_transport
-from webquery.fetch.transport import Answer, Ask, Fault, Headers
+from webquery.fetch.transport import Answer, Ask, Fault, Headers, Transport
 from webquery.fetch.verdicts import Retry, judge
 from webquery.report.ledger import Ledger
 from webquery.settings import Settings
 
-_MOST_ACTIVE = 256
+_MOST_ACTIVE_ELSEWHERE = 16_384
 _ROBOTS_REDIRECTS = 10
 
 
 class Client:
-    def __init__(self, settings: Settings, ledger: Ledger, budget: Budget) -> None:
+    def __init__(
+        self, settings: Settings, ledger: Ledger, budget: Budget, network: Transport | None
+    ) -> None:
         user_agent = settings.user_agent or USER_AGENT
         if not user_agent.isprintable():
             raise UsageError("--user-agent holds a control character", remedy="give one plain line")
@@ -39,7 +42,8 @@ class Client:
         self._robots = Robots(settings, user_agent)
         self._robots_session = Session()
         self._schedule = Schedule(settings, paced=settings.replay is None)
-        self._transport = open_transport(settings, ledger)
+        self._transport = open_transport(settings, ledger, network)
+        self._most_active = _MOST_ACTIVE_ELSEWHERE if network else most_connections()
         self._active: dict[Ask, Job] = {}
         self._active_pages = 0
         self._outcomes: list[Outcome] = []
@@ -86,7 +90,10 @@ class Client:
 
     def _has_room(self) -> bool:
         # Near the end of the budget, an address is kept back for each request that may redirect.
-        return len(self._active) < _MOST_ACTIVE and not 0 < self._budget.left <= self._active_pages
+        return (
+            len(self._active) < self._most_active
+            and not 0 < self._budget.left <= self._active_pages
+        )
 
     def _start_jobs(self) -> None:
         while self._has_room() and (job := self._schedule.take()):
@@ -128,6 +135,7 @@ class Client:
             session.trail,
             MAX_DOWNLOAD if job.reads_robots else self._settings.max_bytes,
             "any" if not request.follow else "success" if request.whole else "text",
+            request,
         )
 
     def _conclude(self, ask: Ask, result: Answer | Fault) -> None:

@@ -16,6 +16,7 @@ from webquery.urls import is_web
 if TYPE_CHECKING:
     from webquery.fetch.client import Client
     from webquery.fetch.sessions import Cookie
+    from webquery.fetch.transport import Transport
 
 _FILES_A_POLL = 32
 
@@ -24,11 +25,15 @@ class Fetcher:
     """One for each run, used by one thread at a time. Requests advance only inside `poll` and
     `fetch`, and the time between such calls does not time them out."""
 
-    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+    def __init__(
+        self, settings: Settings, ledger: Ledger, network: "Transport | None" = None
+    ) -> None:
+        """`network` makes the exchanges in place of this machine."""
         self.pending = 0
         """Requests submitted whose outcomes have not been handed out."""
         self._settings = settings
         self._ledger = ledger
+        self._network = network
         self._budget = Budget(settings.max_pages)
         self._files = Files(settings.max_bytes)
         self._local: deque[Request] = deque()
@@ -39,7 +44,7 @@ class Fetcher:
         # A run over files alone does not pay for loading libcurl.
         from webquery.fetch.client import Client
 
-        return Client(self._settings, self._ledger, self._budget)
+        return Client(self._settings, self._ledger, self._budget, self._network)
 
     def __enter__(self) -> Self:
         return self

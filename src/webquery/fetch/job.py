@@ -24,6 +24,7 @@ class Job:
         self.body = request.body
         self.headers = request.headers + login
         self.tries = 0
+        self.losses = 0
         self.visited: tuple[str, ...] = ()
 
     @property

@@ -10,6 +10,7 @@ import pycurl
 from webquery.errors import UsageError
 
 _HTTP_ONLY = "#HttpOnly_"
+_LONG_AGO = 1
 
 
 class Cookie(NamedTuple):
@@ -25,6 +26,16 @@ class Cookie(NamedTuple):
 
     def goes_to(self, host: str) -> bool:
         return host == self.domain or (self.domain[:1] == "." and f".{host}".endswith(self.domain))
+
+
+Jar = dict[tuple[str, str, str], Cookie]
+"""Cookies by domain, path and name."""
+
+
+def cookie_changes(before: Jar, now: Jar) -> Jar:
+    """Give the cookies that, when added, turn the one jar into the other."""
+    gone = {key: c._replace(expires=_LONG_AGO) for key, c in before.items() if key not in now}
+    return gone | {key: cookie for key, cookie in now.items() if before.get(key) != cookie}
 
 
 class Submission(NamedTuple):

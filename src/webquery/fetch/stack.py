@@ -9,7 +9,7 @@ from webquery.report.ledger import Ledger
 from webquery.settings import Settings
 
 
-def open_transport(settings: Settings, ledger: Ledger) -> Transport:
+def open_transport(settings: Settings, ledger: Ledger, network: Transport | None) -> Transport:
     record, replay = settings.record, settings.replay
     if record and replay and Path(record).resolve() == Path(replay).resolve():
         raise UsageError("--record and --replay name the same file", remedy="give only one of them")
@@ -19,7 +19,7 @@ def open_transport(settings: Settings, ledger: Ledger) -> Transport:
 
         transport = Replay(replay, ledger)
     else:
-        transport = Network(settings)
+        transport = network or Network(settings)
     try:
         if settings.cache and not replay:
             from webquery.fetch.cache import Cache

@@ -4,6 +4,7 @@ cache and the archives are others."""
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+from webquery.fetch.messages import Request
 from webquery.fetch.sessions import Session, Submission
 
 Headers = tuple[tuple[str, str], ...]
@@ -25,6 +26,8 @@ class Ask:
     max_bytes: int
     wanted: Literal["any", "success", "text"]
     """Which bodies must be read: all, those of 2xx answers, or those of them that hold text."""
+    request: Request | None = None
+    """What it is a step of."""
 
     def is_served_by(self, stored: "Answer") -> bool:
         """Tell whether an answer to an earlier ask has as much as this one wants."""
@@ -47,8 +50,9 @@ class Answer:
 class Fault:
     """An exchange that gave no whole answer."""
 
-    kind: Literal["unreachable", "refused", "absent", "failed", "truncated", "limit"]
-    """`unreachable`: nobody is there. `refused`: the guard said no. `absent`: from the archive."""
+    kind: Literal["unreachable", "refused", "absent", "failed", "truncated", "limit", "lost"]
+    """`unreachable`: nobody is there. `refused`: the guard said no. `absent`: from the archive.
+    `lost`: the cluster's worker that had it went away."""
     detail: str
     remedy: str | None = None
     passing: bool = False

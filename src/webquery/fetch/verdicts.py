@@ -13,6 +13,7 @@ from webquery.settings import Settings
 
 _PASSING_STATUSES = frozenset((408, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524))
 _FIRST_BACK_OFF = 0.25
+_MOST_LOSSES = 3
 _LOGIN_REMEDY = "if the page needs a login, give --header or --cookies"
 
 
@@ -53,13 +54,17 @@ def _judge_fault(job: Job, fault: Fault, settings: Settings) -> Failure | Retry:
     detail = fault.detail
     if fault.sent and not job.repeatable:
         detail += _not_repeated(job)
+    elif fault.kind == "lost" and job.losses < _MOST_LOSSES:
+        # The server is not at fault, so this is none of the --retries.
+        job.losses, job.tries = job.losses + 1, job.tries - 1
+        return Retry(0.0)
     elif fault.passing and _may_retry(job, settings):
         return Retry(_back_off(job, settings))
     else:
         detail += _tries(job)
     if fault.kind == "unreachable":
         return Failure(job.request, "broken", detail, remedy=fault.remedy)
-    if fault.kind == "refused" or fault.kind == "absent":
+    if fault.kind == "refused" or fault.kind == "absent" or fault.kind == "lost":
         refused = fault.kind == "refused"
         return Failure(job.request, "failed", detail, remedy=fault.remedy, refused=refused)
     return Failure(job.request, fault.kind, detail, remedy=fault.remedy)

@@ -1,23 +1,18 @@
 """The web as one run sees it: each request is sent once, and each document is kept."""
 
+import os
 from collections.abc import Callable, Collection, Hashable
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.errors import LimitError, SourceError
-from webquery.fetch.fetcher import Fetcher
-from webquery.fetch.messages import Failure, Outcome, Request, Response
-from webquery.navigation.bodies import Bodies, Stored
-from webquery.navigation.reading import Extractor, Unreadable, read
+from webquery.fetch.messages import Failure, Request, Response
+from webquery.navigation.reader import Arrival, Kept, Reader
+from webquery.navigation.reading import Extractor, Unreadable
 from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
 from webquery.settings import Settings
-from webquery.sources import page_of
-
-if TYPE_CHECKING:
-    from webquery.browser.fetcher import BrowserFetcher
 
 Fact = TypeVar("Fact")
 
@@ -30,9 +25,9 @@ class Document:
     response: Response
     """Without its body, which is `stored`."""
     length: int | None
-    stored: Stored | None = None
-    facts: dict[Extractor, Any] = field(default_factory=dict)
-    gaps: tuple[Gap, ...] = ()
+    stored: Kept
+    facts: dict[Extractor, Any]
+    gaps: tuple[Gap, ...]
     used: bool = False
 
     @property
@@ -49,7 +44,6 @@ class Visit:
     """A request and, once it has been answered, what came of it."""
 
     request: Request
-    needs: Collection[Extractor] = ()
     outcome: Document | Failure | None = None
 
 
@@ -57,13 +51,11 @@ class Web:
     def __init__(self, settings: Settings, ledger: Ledger) -> None:
         self.settings = settings
         self.ledger = ledger
-        self.options = ReadOptions(max_bytes=settings.max_bytes, max_nesting=settings.max_nesting)
         self.documents: list[Document] = []
-        self.fetcher = _open_fetcher(settings, ledger)
+        self._reader = _open_reader(settings, ledger)
+        self.fetcher = self._reader.fetcher
         self._visits: dict[Hashable, Visit] = {}
         self._waiting: dict[int, Visit] = {}
-        self._bodies = Bodies()
-        self._last_page: tuple[Document, Page] | None = None
         self._over_limit: dict[str, dict[str, None]] = {}
 
     def want(self, request: Request, needs: Collection[Extractor] = ()) -> Visit:
@@ -75,13 +67,13 @@ class Web:
             if isinstance(outcome, Document) and outcome.stored is None:
                 visit = None
         if visit is None:
-            visit = self._visits[key] = self._waiting[id(request)] = Visit(request, needs)
-            self.fetcher.submit(request)
+            visit = self._visits[key] = self._waiting[id(request)] = Visit(request)
+            self._reader.submit(request, needs)
         return visit
 
     def poll(self, seconds: float = POLL_SECONDS) -> bool:
         """Take in the answers that come within this time, and tell whether any did."""
-        outcomes = self.fetcher.poll(seconds)
+        outcomes = self._reader.poll(seconds)
         for outcome in outcomes:
             self._arrive(outcome)
         return bool(outcomes)
@@ -108,10 +100,7 @@ class Web:
 
     def page(self, document: Document) -> Page:
         """Give a document's page again. Reading facts on arrival is cheaper."""
-        if self._last_page is None or self._last_page[0] is not document:
-            body = None if document.stored is None else self._bodies.load(document.stored)
-            self._last_page = document, page_of(replace(document.response, body=body), self.options)
-        return self._last_page[1]
+        return self._reader.page(document.response, document.stored)
 
     def fact(
         self, document: Document, extractor: Callable[[Page], Fact], *, keep: bool = True
@@ -130,7 +119,7 @@ class Web:
     ) -> Fact:
         """As `fact`, but an unreadable page raises. A big fact that is used once is not kept."""
         if extractor not in document.facts:
-            self._read(document, self.page(document), [extractor])
+            self._read(document, extractor)
         value: Fact | Unreadable = document.facts[extractor]
         if not keep:
             del document.facts[extractor]
@@ -143,43 +132,37 @@ class Web:
         for detail, addresses in self._over_limit.items():
             more = f" (this address and {len(addresses) - 1:,} more)" if len(addresses) > 1 else ""
             self.ledger.add(Gap("limit", next(iter(addresses)), detail + more))
-        self._bodies.close()
-        self.fetcher.close()
+        self._reader.close()
 
-    def _arrive(self, outcome: Outcome) -> None:
-        visit = self._waiting.pop(id(outcome.request))
+    def _arrive(self, outcome: Arrival | Failure) -> None:
         if isinstance(outcome, Failure):
-            visit.outcome = outcome
-        elif outcome.url == visit.request.url or visit.request.body is not None:
-            visit.outcome = self._document(outcome, visit.needs)
+            self._waiting.pop(id(outcome.request)).outcome = outcome
+            return
+        visit, url = self._waiting.pop(id(outcome.response.request)), outcome.response.url
+        if url == visit.request.url or visit.request.body is not None:
+            visit.outcome = self._document(outcome)
         else:
-            final = Visit(visit.request._replace(url=outcome.url))
-            final = self._visits.setdefault(_identity(visit.request, outcome.url), final)
+            final = Visit(visit.request._replace(url=url))
+            final = self._visits.setdefault(_identity(visit.request, url), final)
             if not isinstance(final.outcome, Document) or final.outcome.stored is None:
-                final.outcome = self._document(outcome, visit.needs)
+                final.outcome = self._document(outcome)
             visit.outcome = final.outcome
 
-    def _document(self, response: Response, needs: Collection[Extractor]) -> Document:
+    def _document(self, arrival: Arrival) -> Document:
+        response, length, stored, (facts, gaps) = arrival
         known = self._visits.get(_identity(response.request, response.url))
         # A redirect may have brought this very document while its own request was under way.
         same = known.outcome if known and response.request.body is None else None
         if isinstance(same, Document) and same.stored is not None:
             return same
-        body = response.body
-        stated = response.headers.get("content-length", "")
-        length = len(body) if body is not None else int(stated) if stated.isdecimal() else None
-        document = Document(len(self.documents), replace(response, body=None), length)
-        document.gaps = response.gaps
-        if body is not None:
-            document.stored = self._bodies.store(body)
-        self.documents.append(document)
-        if needs:
-            self._last_page = document, page_of(response, self.options)
-            self._read(document, self._last_page[1], needs)
-        return document
+        number = len(self.documents)
+        self.documents.append(
+            Document(number, response, length, stored, facts, response.gaps + gaps)
+        )
+        return self.documents[number]
 
-    def _read(self, document: Document, page: Page, needs: Collection[Extractor]) -> None:
-        facts, gaps = read(page, needs)
+    def _read(self, document: Document, extractor: Extractor) -> None:
+        facts, gaps = self._reader.read(document.response, document.stored, (extractor,))
         document.facts.update(facts)
         document.gaps += gaps
         if document.used:
@@ -193,10 +176,15 @@ def _identity(request: Request, url: str) -> Hashable:
     return request.method, url, request.body, request.session, request.actions
 
 
-def _open_fetcher(settings: Settings, ledger: Ledger) -> "Fetcher | BrowserFetcher":
-    fetcher = Fetcher(settings, ledger)
-    if not settings.browser:
-        return fetcher
-    from webquery.browser.fetcher import BrowserFetcher
+def _open_reader(settings: Settings, ledger: Ledger) -> Reader:
+    if settings.cluster and settings.replay:
+        ledger.add("The cluster was not used, as --replay reads an archive on this machine.")
+    elif settings.cluster:
+        from webquery.navigation.cluster.reader import ClusterReader
 
-    return BrowserFetcher(fetcher, settings, ledger)
+        return ClusterReader(settings, ledger)
+    if settings.workers == 0 or os.name != "posix":
+        return Reader(settings, ledger)
+    from webquery.navigation.pool.reader import PoolReader
+
+    return PoolReader(settings, ledger)

@@ -1,0 +1,51 @@
+"""This machine's browser, for the pages that gain by it."""
+
+from typing import TYPE_CHECKING
+
+from webquery.browser.installation import find_chromium
+from webquery.browser.needs import runs_scripts
+from webquery.browser.relay import Relay
+from webquery.documents.page import Page
+from webquery.errors import Error
+from webquery.fetch.messages import Outcome, Request, Response
+from webquery.settings import Settings
+
+if TYPE_CHECKING:
+    from webquery.browser.rendering import Renderer
+
+
+class Stage:
+    def __init__(self, settings: Settings, relay: Relay) -> None:
+        self._settings = settings
+        self._relay = relay
+        self._renderer: Renderer | None = None
+
+    @property
+    def notes(self) -> list[str]:
+        if self._renderer and self._renderer.chromium.lacks_sandbox:
+            return ["Chromium ran without its sandbox, which cannot start here."]
+        return []
+
+    async def settle(self, request: Request, loaded: Response | None, parent: int) -> Outcome:
+        """As `Renderer.render`."""
+        if loaded is not None and not _gains_by_browser(loaded):
+            return loaded
+        if self._renderer is None:
+            find_chromium(self._settings)
+            from webquery.browser.rendering import Renderer
+
+            self._renderer = Renderer(self._settings, self._relay)
+        return await self._renderer.render(request, loaded, parent)
+
+    async def close(self) -> None:
+        if self._renderer:
+            await self._renderer.chromium.close()
+
+
+def _gains_by_browser(response: Response) -> bool:
+    """Without scripts or forms, a page is the same in the browser, and far dearer."""
+    page = Page(response.url, response.body or b"", response.headers)
+    try:
+        return runs_scripts(page) or (page.format == "html" and bool(page.tree.find("form")))
+    except Error:
+        return False

@@ -1,0 +1,1 @@
+"""--cluster: fetch, render and read pages on the workers of a Dask cluster."""

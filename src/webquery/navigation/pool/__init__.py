@@ -1,0 +1,1 @@
+"""--workers: read pages on the other cores of this machine."""
