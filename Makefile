@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint reference
+.PHONY: demo test lint reference benchmark
 
 demo: $(VENV)/has-webquery
 	@$(BIN)/webquery demo
@@ -23,6 +23,11 @@ lint: $(VENV)/has-tools
 # Writes the commands' --help into docs/command-line.md.
 reference: $(VENV)/has-webquery
 	$(BIN)/python tests/docs/reference.py
+
+# Installs the peers into .venv-peers. ARGS=--write puts the figures into docs/performance.md.
+benchmark: $(VENV)/has-tools
+	@bash .ci/system-packages
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "webquery needs Python 3.11 or later: make PYTHON=python3.11")'

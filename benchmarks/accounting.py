@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from measure import PAIRS
+from measure import PAIRS, judge
 from support.nginx import serving
 
 import webquery
@@ -47,9 +47,8 @@ def main():
                 rows = len(list(result))
                 shares.append(spent[-1] / (time.perf_counter() - started))
                 assert result.report.completeness["r"].missing_values == rows // 10 > 0
-    print(
-        f"accounting: {median(spent[1:]) * 1000:.0f} ms, {median(shares[1:]):.1%} of {rows:,} rows' time"
-    )
+    print(f"accounting for {rows:,} rows: {median(spent[1:]) * 1000:.0f} ms")
+    judge("Counting what is missing", median(shares[1:]) * 100, "% of a record query", at_most=10)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-"""The audit of Python's manual, with fragments, against lychee, which is given the list of pages."""
+"""The audit of Python's manual, with fragments, against lychee given the list of pages."""
 
 import json
 import re
 import tempfile
 
-from measure import WEBQUERY, compare, peer, run, sql
+from measure import WEBQUERY, judge, paired, peer, run, sql
 from support.nginx import DEBIAN_SITES, serving
 
 PAGES = "SELECT d.url FROM Document d SUCH THAT $site ->* d WHERE d.type = 'text/html'"
@@ -32,18 +32,20 @@ def main():
         )
         pages.flush()
         settings = [
-            *("--files-from", pages.name, "--include-fragments", "--include-verbatim"),
+            *("--files-from", pages.name, "--include-fragments"),
+            # The same links: none to other servers, and no images, scripts or style sheets.
             *("--include", f"^{re.escape(origin)}/.*\\.(html|py)(#|$)", "--exclude", "."),
             *("--host-concurrency", "32", "--host-request-interval", "0ms"),
             *("--max-retries", "0", "--no-progress", "--format", "json"),
         ]
-        compare(
-            "audit of python: webquery against lychee",
+        ratio = paired(
+            "audit of Python's manual: webquery and lychee",
             lambda: run([*WEBQUERY, "audit", start, "--format", "json"], statuses=(4,)),
             lambda: peer("lychee", *settings, statuses=(2,)),
             our_faults,
             their_faults,
         )
+    judge("`audit` of Python's manual, against lychee", ratio, "times as fast", at_least=1)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ import statistics
 import time
 from pathlib import Path
 
+from measure import judge
+
 from webquery.documents.page import Page
 from webquery.forms.understanding import understand
 from webquery.settings import Settings
@@ -40,6 +42,7 @@ def main() -> None:
     if times := [milliseconds(path.read_bytes()) for path in REAL_FORMS.glob("*.html")]:
         median, most = statistics.median(times), max(times)
         print(f"{len(times)} real forms: median {median:.0f} ms, slowest {most:.0f} ms")
+        judge("Understanding a real form", median, "ms", at_most=50)
     for shape in SHAPES:
         small, large = (milliseconds(large_form(shape, controls)) for controls in (500, 2000))
         print(f"{shape}: 500 controls {small:.0f} ms, 2,000 controls {large:.0f} ms")

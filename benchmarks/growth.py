@@ -1,4 +1,4 @@
-"""How cost grows with the number of pages, and with the size of one. `growth.py 500000` for more."""
+"""How cost grows with the number of pages, and the size of one. `growth.py 500000` for more."""
 
 import json
 import sys
@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from made_up_web import LINKS_A_PAGE, made_up_web
-from measure import sql
+from measure import judge, sql
 
 ANCHORS = """SELECT count(a.label) AS anchors, count(DISTINCT a.href) AS targets
     FROM Document d SUCH THAT $site ->* d, Anchor a SUCH THAT base = d"""
@@ -29,6 +29,9 @@ def pages(sizes):
         with made_up_web(size=size) as [origin]:
             runs.append(sql(ANCHORS, f"--max-pages={size}", site=f"{origin}/0"))
         show(f"{size:,} pages", runs[-1], size * LINKS_A_PAGE, runs[0])
+    job = "50,000 pages with a million anchors"
+    judge(f"{job}, against 5,000", runs[1].cpu / runs[0].cpu, "times the CPU", at_most=12)
+    judge(f"{job}, memory", runs[1].megabytes, "MB", at_most=500)
 
 
 def one_page():
@@ -41,12 +44,10 @@ def one_page():
                 "".join(f'<p>{words}<a href="/p/{n}">link {n}</a>' for n in range(links))
             )
             runs.append(sql(ONE_PAGE, page=path))
-            show(
-                f"a page of {path.stat().st_size / 1e6:.0f} MB and {links:,} links",
-                runs[-1],
-                links,
-                runs[0],
-            )
+            label = f"a page of {path.stat().st_size / 1e6:.0f} MB and {links:,} links"
+            show(label, runs[-1], links, runs[0])
+    job = "One page of 50 MB with 200,000 links, against a tenth of it"
+    judge(job, runs[1].cpu / runs[0].cpu, "times the CPU", at_most=12)
 
 
 if __name__ == "__main__":

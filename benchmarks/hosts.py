@@ -1,4 +1,4 @@
-"""200 hosts that each take 100 ms to answer, 4 requests at a time each, against that delay alone."""
+"""200 hosts that take 100 ms to answer, 4 requests at a time each, against that delay alone."""
 
 import json
 import math
@@ -6,7 +6,7 @@ import sys
 from statistics import median
 
 from made_up_web import made_up_web
-from measure import PAIRS, sql
+from measure import PAIRS, judge, sql
 
 HOSTS, DELAY, AT_A_TIME = 200, 0.1, 4
 QUERY = """SELECT count(d.title) AS pages
@@ -19,14 +19,16 @@ def main(size):
     with made_up_web(size=size, hosts=HOSTS, delay=DELAY) as origins:
         starts = " ".join(f"{origin}/0" for origin in origins)
         flags = (f"--per-host={AT_A_TIME}", f"--max-pages={HOSTS * size}")
-        runs = [sql(QUERY, *flags, starts=starts) for _ in range(PAIRS)]
+        runs = [sql(QUERY, *flags, starts=starts) for _ in range(min(PAIRS, 3))]
     if any(json.loads(run.output)["pages"] != HOSTS * size for run in runs):
         sys.exit("pages are missing")
     wall, cpu = (median(run[at] for run in runs) for at in (0, 1))
     print(
-        f"{HOSTS} hosts of {size} pages: {wall:.2f} s, {wall / forced:.2f} times the {forced:.1f} s "
-        f"that the delay forces; {cpu / HOSTS / size * 1e6:.0f} µs of CPU a page"
+        f"{HOSTS} hosts of {size} pages: {wall:.2f} s, where the delay forces {forced:.1f} s; "
+        f"{cpu / HOSTS / size * 1e6:.0f} µs of CPU a page"
     )
+    job = f"{HOSTS} hosts with 100 ms of delay, {AT_A_TIME} requests at a time each"
+    judge(job, wall / forced, "times the forced time", at_most=1.25)
 
 
 if __name__ == "__main__":

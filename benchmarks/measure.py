@@ -1,5 +1,6 @@
 """Whole-process measurements, in pairs, for the benchmarks to share."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -22,6 +23,8 @@ LOOPBACK_ONLY = {
 }
 
 sys.path.append(str(ROOT / "tests"))
+# An installation does this, and pip has done it for the peers.
+compileall.compile_dir(ROOT / "src" / "webquery", quiet=1)
 
 
 class Run(NamedTuple):
@@ -45,7 +48,7 @@ def run(command, *, statuses=(0,), environment=None):
         errors.seek(0)
         if process.returncode not in statuses:
             sys.exit(f"{command[:2]} exited with {process.returncode}: {errors.read()[-2000:]}")
-        return Run(wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output.read())
+        return Run(wall, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6, output.read())
 
 
 def sql(query, *flags, **parameters):
@@ -53,25 +56,47 @@ def sql(query, *flags, **parameters):
     return run([*WEBQUERY, "sql", query, *given, *flags])
 
 
-def peer(program, *arguments, statuses=(0,)):
-    """Run a program of the peers' environment, which is made on first use."""
-    if not (PEERS / "bin" / "lychee").exists():
+def install_peers():
+    requirements, installed = ROOT / "benchmarks" / "peers" / "requirements.txt", PEERS / "has"
+    if not installed.exists() or installed.read_text() != requirements.read_text():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
-        requirements = ROOT / "benchmarks" / "peers" / "requirements.txt"
         subprocess.run([PEERS / "bin" / "pip", "install", "-q", "-r", requirements], check=True)
+        installed.write_text(requirements.read_text())
+
+
+def peer(program, *arguments, statuses=(0,)):
+    install_peers()
     command = [PEERS / "bin" / program, *arguments]
     return run(command, statuses=statuses, environment=LOOPBACK_ONLY)
 
 
-def compare(label, ours, theirs, answer_of, their_answer_of=None):
-    """Print the median of each paired ratio, theirs over ours, after a pair that warms up."""
-    pairs = [(ours(), theirs()) for _ in range(PAIRS + 1)][1:]
-    for own, other in pairs:
-        expected, got = answer_of(own.output), (their_answer_of or answer_of)(other.output)
-        if expected != got:
-            sys.exit(f"{label}: the answers differ in {sorted(expected ^ got, key=str)[:5]}")
+def paired(label, first, second, answer_of=None, second_answer_of=None, *, pairs=PAIRS):
+    """Print two sides' costs, and give the median ratio of wall times, second over first.
+
+    `answer_of` makes a set of a side's output; the sets of a pair must be equal.
+    """
+    first()  # This brings the site's files into memory.
+    runs = [(first(), second()) for _ in range(pairs)]
+    for one, other in runs if answer_of else ():
+        expected, got = answer_of(one.output), (second_answer_of or answer_of)(other.output)
+        if expected != got or not got:
+            sys.exit(f"{label}: the answers are empty, or differ in {list(expected ^ got)[:5]}")
     print(label)
+    ratios = []
     for at, (name, unit) in enumerate((("wall", "s"), ("CPU", "s"), ("memory", "MB"))):
-        own, other = (median(pair[side][at] for pair in pairs) for side in (0, 1))
-        ratio = median(b[at] / a[at] for a, b in pairs)
-        print(f"  {name:7}{own:8.2f} {unit:3}against{other:8.2f} {unit:3}ratio {ratio:.2f}")
+        one, other = (median(pair[side][at] for pair in runs) for side in (0, 1))
+        each = [b[at] / a[at] for a, b in runs]
+        ratios.append(median(each))
+        print(
+            f"  {name:7}{one:7.2f} {unit:3}and{other:8.2f} {unit:3}"
+            f"ratio {ratios[-1]:5.2f} ({min(each):.2f} to {max(each):.2f})"
+        )
+    return ratios[0]
+
+
+def judge(job, figure, unit, *, at_least=None, at_most=None):
+    """Print a row of the manual's table of targets."""
+    is_met = figure >= at_least if at_most is None else figure <= at_most
+    target = f"{at_least:,} or more" if at_most is None else f"{at_most:,} or less"
+    shown = f"{figure:.3g}" if figure < 100 else f"{figure:,.0f}"
+    print(f"| {job} | {shown} {unit} | {target} | {'met' if is_met else '**missed**'} |")

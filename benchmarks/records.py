@@ -1,8 +1,6 @@
-"""Measures records from HTML against parsel, and a large CSV and JSON file.
+"""Records from HTML against parsel, and a large CSV and JSON file: `records.py [css] [csv] [json]`.
 
-    pip install parsel && python benchmarks/records.py [css] [csv] [json]
-
-Times are CPU seconds, and each ratio is the median of paired runs.
+Times are CPU seconds inside one process, and each ratio is the median of paired runs.
 """
 
 import json
@@ -15,6 +13,7 @@ from pathlib import Path
 from statistics import median
 
 import duckdb
+from measure import PAIRS, PEERS, install_peers, judge
 
 import webquery
 from webquery.documents.page import Page
@@ -25,7 +24,6 @@ from webquery.report.ledger import Ledger
 from webquery.settings import Settings
 
 SIZE = 50_000_000
-PAIRS = 5
 SELECTORS = {"isbn": "::attr(data-isbn)", "title": "h2 a", "author": ".author", "price": ".price"}
 PEAK_MEMORY = """
 import resource, sys, webquery
@@ -46,10 +44,13 @@ def compare(label, ours, theirs):
         pairs.append((middle - start, time.process_time() - middle))
     ratio = median(own / other for own, other in pairs)
     own, other = map(median, zip(*pairs, strict=True))
-    print(f"{label}: {own:.2f} s against {other:.2f} s, {ratio:.2f} times the time")
+    print(f"{label}: {own:.2f} s against {other:.2f} s")
+    return ratio
 
 
 def css(folder):
+    install_peers()
+    sys.path += map(str, PEERS.glob("lib/*/site-packages"))
     import parsel
 
     menu = "".join(f"<li><a href=/c/{n}>Category {n}</a>" for n in range(60))
@@ -79,7 +80,8 @@ def css(folder):
         books = (book for body in bodies for book in parsel.Selector(body=body).css(".book"))
         return [tuple(book.css(text).get() for text in texts) for book in books]
 
-    compare("10,000 CSS records, against parsel", ours, theirs)
+    job = "10,000 CSS records, against parsel"
+    judge(job, 1 / compare(job, ours, theirs), "times as fast", at_least=2)
 
 
 def orders():
@@ -119,7 +121,8 @@ def large_csv(folder):
         with duckdb.connect() as database:
             return database.execute(select + "read_csv($file)", file).fetchall()
 
-    compare("50 MB of CSV, against read_csv", ours, theirs)
+    job = "50 MB of CSV, against DuckDB's `read_csv`"
+    judge(job, compare(job, ours, theirs), "times the CPU", at_most=3)
 
 
 def large_json(folder):
@@ -130,7 +133,7 @@ def large_json(folder):
     file = fill(folder / "orders.json", "[" + next(items)[1:], items, "]")
     run = [sys.executable, "-c", PEAK_MEMORY, file["file"]]
     rows, peak = map(int, subprocess.run(run, check=True, capture_output=True).stdout.split())
-    print(f"50 MB of JSON, {rows:,} rows: {peak / 1e6:.0f} MB of memory at most")
+    judge(f"50 MB of JSON, {rows:,} rows, memory", peak / 1e6, "MB", at_most=1000)
 
 
 if __name__ == "__main__":

@@ -10,16 +10,16 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from string import Template
 from urllib.parse import urlencode
 
 import httpx
 import psutil
+from measure import judge
+from support.nginx import serving
 
 from webquery.demo.web import DemoWeb
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support.nginx import serving
 
 REQUESTS, ROUNDS, CONNECTIONS = 20_000, 5, 8
 RUNAWAY = "SELECT count(*) FROM range(1e15::BIGINT) t(n) WHERE hash(n) = 9"
@@ -121,7 +121,8 @@ def cpu_seconds(process: psutil.Process) -> float:
 def throughput(api: str, source: str, process: psutil.Process) -> None:
     asyncio.run(load(api, source, 1000))
     each = REQUESTS // ROUNDS
-    print(f"\n{REQUESTS:,} CSS requests on {len(listing()):,} bytes (aim: 500 a second)")
+    print(f"\n{REQUESTS:,} CSS requests on {len(listing()):,} bytes")
+    rates = []
     for done in range(each, REQUESTS + 1, each):
         began, cpu = time.perf_counter(), cpu_seconds(process)
         outcomes = asyncio.run(load(api, source, each))
@@ -132,6 +133,8 @@ def throughput(api: str, source: str, process: psutil.Process) -> None:
             f"{each - outcomes['right']} errors; server {memory[0]:.1f} MB, "
             f"the largest of {len(memory) - 1} workers {max(memory[1:]):.1f} MB"
         )
+        rates.append(outcomes["right"] / took)
+    judge("`serve`: `/select` with CSS on 20 KB", median(rates), "a second", at_least=500)
 
 
 async def beside_trouble(api: str, source: str, process: psutil.Process, *, kill: bool) -> None:

@@ -2,9 +2,13 @@
 
 from statistics import median
 
-from measure import WEBQUERY, run
+from measure import WEBQUERY, judge, run
+
+
+def milliseconds(*arguments):
+    return median(run([*WEBQUERY, *arguments]).wall for _ in range(11)) * 1000
+
 
 if __name__ == "__main__":
-    for arguments in (["--help"], ["sql", "SELECT 1"]):
-        wall = median(run([*WEBQUERY, *arguments]).wall for _ in range(21))
-        print(f"webquery {' '.join(arguments)}: {wall * 1000:.0f} ms")
+    judge("`webquery --help`", milliseconds("--help"), "ms", at_most=100)
+    print(f"webquery sql 'SELECT 1': {milliseconds('sql', 'SELECT 1'):.0f} ms")
