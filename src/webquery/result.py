@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from arro3.core import Table
 
-from webquery.errors import UsageError
+from webquery.errors import Error, UsageError
 from webquery.report.report import Report
 from webquery.report.warning import warn_of_gaps
 from webquery.sql.database import Column, string
@@ -40,7 +40,9 @@ class Result:
         self._chunks = self._read_chunks()
         self._rows = self._read_rows()
         self._table: Table | None = None
-        self._started = self._taken = self._ended = False
+        self._started = self._taken = self._ended = self._has_warned = False
+        self._obstacle: Error | None = None
+        """Why the rows can no longer be read. Giving none instead would look like an answer."""
 
     @property
     def columns(self) -> list[str]:
@@ -56,6 +58,8 @@ class Result:
         return self._ledger.report()
 
     def __iter__(self) -> Iterator[Any]:
+        if self._obstacle:
+            raise self._obstacle
         if self._taken and self._ended and self._rows_are_spent():
             raise _read_twice()
         self._taken = True
@@ -66,6 +70,9 @@ class Result:
         if not self._ended and not self._started:
             self._execution.stop()
         self._ended, self._waiting = True, []
+        self._obstacle = self._obstacle or UsageError(
+            "This result is closed", remedy="read its rows before it or its connection is closed"
+        )
         self._chunks.close()
         self._source.close()
         self._execution.database.close()
@@ -86,7 +93,7 @@ class Result:
     def _repr_html_(self) -> str:
         report = self.report
         first = f"{_ALL} LIMIT {_ROWS_SHOWN}"
-        is_whole = self._waiting == [_ALL] or self._table is not None
+        is_whole = not self._obstacle and (self._waiting == [_ALL] or self._table is not None)
         shown = next(self._chunks_of(first), []) if is_whole else []
         head = "".join(f"<th>{html.escape(name)}</th>" for name in self.columns)
         cells = [[html.escape("" if v is None else str(v)[:200]) for v in row] for row in shown]
@@ -138,16 +145,27 @@ class Result:
         if self._ended:
             return None
         self._ended = True  # Unless the run goes on.
-        statement = next(self._source, None)
+        try:
+            statement = next(self._source, None)
+        except Error as error:
+            self._obstacle = error
+            raise
+        except KeyboardInterrupt:
+            self._obstacle = UsageError("This run was interrupted", remedy="run the query again")
+            raise
         self._ended = statement is None
-        if statement is None:
-            warn_of_gaps(self._ledger.report())
         return statement
 
     def _read_chunks(self) -> Generator[list[Row], None, None]:
         for statement in self._statements():
             yield from self._chunks_of(statement)
         self._execution.database.close()
+        self._warn()
+
+    def _warn(self) -> None:
+        if not self._has_warned:
+            self._has_warned = True
+            warn_of_gaps(self._ledger.report())
 
     def _chunks_of(self, statement: str) -> Iterator[list[Row]]:
         padded = [n for n, type_ in enumerate(self._types) if _SIX_PLACES.fullmatch(type_)]
@@ -169,8 +187,11 @@ class Result:
             self._execution.database.execute(f"{verb} {statement}")
             verb = "INSERT INTO __wq_all"
         self._waiting = [_ALL]
+        self._warn()
 
     def _take_all(self) -> None:
+        if self._obstacle:
+            raise self._obstacle
         if self._taken or (self._ended and self._waiting != [_ALL]):
             raise _read_twice()
         self._taken = True

@@ -137,3 +137,16 @@ def test_counts_equal_a_naive_recount_and_no_lost_page_goes_unreported(site, see
     assert {link.url for link in report.broken} == {url for url in lost if lost[url] == 404}
     failed = {gap.url for gap in report.gaps if gap.kind == "failed"}
     assert failed == {url for url in lost if lost[url] == 500}
+
+
+def test_a_range_that_found_no_source_has_whatever_columns_are_asked_for(site, web):
+    query = "SELECT sum(stock), max(s.name) FROM (SELECT ? u), Record s SUCH THAT base = u"
+    result = web.sql(query, [site.url("/gone.csv")])
+    assert list(result) == [(None, None)]
+    assert [link.status for link in result.report.broken] == [404]
+
+
+def test_a_natural_join_tells_of_keys_without_a_partner(site, web):
+    files = [site.serve(f"/{k}.csv", body=f"id,{k}\n1,x\n{k},y\n", type="text/csv") for k in "ab"]
+    query = "FROM Record r SUCH THAT base = ? NATURAL JOIN Record s SUCH THAT base = ?"
+    assert "1 of 2 keys of r.id found no partner in s: 'a'" in web.sql(query, files).report.notes

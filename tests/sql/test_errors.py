@@ -32,6 +32,13 @@ LINKS = "Anchor a SUCH THAT base = $s"
         (f"SELECT completeness(d) FROM {PAGE}", "completeness(d)", "Record"),
         ("DEFINE LINK [x] AS lable = 'a'; SELECT 1", "lable", "label"),
         ("DEFINE LINK [x] AS doc(href) = null; SELECT 1", "doc(href)", "WHERE"),
+        (f"FROM Document e SUCH THAT d -> e, {PAGE}", "d", "put d first"),
+        (f"SELECT COLUMNS('(.*)') AS \"x_\\1\" FROM {PAGE}", "COLUMNS('(.*)')", "subquery"),
+        (
+            f"SELECT link_status(coalesce(href, $s)) FROM {LINKS} GROUP BY ROLLUP (href)",
+            "link_status(coalesce(href, $s))",
+            "ROLLUP",
+        ),
         ("SELECT 'abc", "'", "never ends"),
         ("SELECT (1", "(", "never closed"),
         ("SELECT 1; SELECT 2", "SELECT", "one SELECT"),

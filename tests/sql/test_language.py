@@ -222,3 +222,9 @@ def test_a_computed_start_reads_no_file(web, tmp_path):
     result = web.sql(query, {"u": (tmp_path / "a.html").as_uri()})
     assert list(result) == []
     assert len(result.report.excluded) == 1
+
+
+def test_a_sources_own_column_comes_before_the_variable_and_before_position(site, web):
+    url = site.serve("/c.csv", body="city,position\nOslo,north\n", type="text/csv")
+    query = "SELECT *, city FROM Record city SUCH THAT base = ? ORDER BY position"
+    assert list(web.sql(query, [url])) == [("Oslo", "north", "Oslo")]

@@ -98,3 +98,38 @@ def test_every_incomplete_answer_warns_at_the_caller(site):
     assert [w.filename for w in caught if w.category is webquery.IncompleteWarning] == [
         __file__
     ] * 2
+
+
+def test_a_closed_result_does_not_pass_for_an_empty_one(result, web):
+    assert result.report.rows == 3
+    web.close()
+    for read in (list, pyarrow.table):
+        with pytest.raises(webquery.UsageError, match="closed"):
+            read(result)
+
+
+def test_a_failed_run_fails_again_when_read(site, web):
+    result = web.sql(TITLES, {"s": site.url("/gone")})
+    for read in (lambda: result.report, lambda: list(result)):
+        with pytest.raises(webquery.SourceError, match="404"):
+            read()
+    assert not result.report.complete
+
+
+def test_rows_outlast_a_warning_that_was_made_an_error(ask, site):
+    result = webquery.connect(max_pages=1).sql(TITLES, {"s": site.url()})
+    with warnings.catch_warnings(action="error"):
+        with pytest.raises(webquery.IncompleteWarning):
+            _ = result.report
+        assert list(result) == ROWS[:1]
+
+
+def test_a_column_name_in_the_report_holds_no_token(site, web):
+    report = web.sql(f"SELECT link_status('{site.url()}?token=abcdef123')").report
+    assert "abcdef123" not in str(report.to_dict())
+
+
+def test_question_marks_stand_anywhere_beside_a_range(ask, site, web):
+    query = "SELECT ?, pick(d, ?) t FROM Document d SUCH THAT ? ->* d WHERE title = ? LIMIT ?"
+    result = web.sql(query, [7, "title", site.url(), "About", 1])
+    assert (result.columns, list(result)) == (["$1", "t"], [(7, "About")])

@@ -121,3 +121,20 @@ def test_explain_tells_each_range_s_locality(ask):
     localities = [line.removeprefix("locality: ") for line in lines if "locality" in line]
     assert localities == ["this server", "other servers", "unbounded"]
     assert "only where: (a.depth < 2)" in lines
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        f"SELECT count(*) FROM (FROM {EVERY_PAGE} LIMIT 5)",
+        f"""WITH few AS (SELECT d.url FROM {EVERY_PAGE} WHERE d.title = 'P' LIMIT 5 OFFSET 3)
+            SELECT count(e.title) FROM few, Document e SUCH THAT few.url = e""",
+        f"""SELECT count(*) FROM (FROM {EVERY_PAGE},
+            Record r SUCH THAT base = d MATCHES 'title' COLUMNS (t '.') EXPECT 2000 LIMIT 5)""",
+    ],
+)
+def test_a_subquerys_limit_ends_the_crawl(site, web, big, query):
+    result = web.sql(query, big)
+    assert list(result) == [(5,)]
+    assert result.report.complete
+    assert len(site.requests) <= 36

@@ -48,7 +48,7 @@ class Ledger:
                 Excluded(mask(e.url), e.reason) for e in entries if isinstance(e, Excluded)
             ),
             completeness={name: self._masked(c) for name, c in self.completeness.items()},
-            filled=dict(self.filled),
+            filled={mask(name): count for name, count in self.filled.items()},
             notes=tuple(mask(e) for e in entries if isinstance(e, str)),
         )
 

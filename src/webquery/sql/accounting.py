@@ -199,13 +199,15 @@ def _equated(one: RangeTable, other: RangeTable) -> Iterator[tuple[Node, Node]]:
     terms += [term for j in joins if j.kind == "INNER" for term in tree.conjuncts(j.condition)]
     for term in terms:
         if (compared := tree.comparison(term)) and compared.operator == "=":
-            for mine, theirs in (compared[1:], compared[:0:-1]):
-                if _is_over(mine, one) and _is_over(theirs, other):
-                    yield mine, theirs
+            for left, right in (compared[1:], compared[:0:-1]):
+                if _is_over(left, one) and _is_over(right, other):
+                    yield left, right
     for join in joins:
         sides = [{id(leaf) for leaf in tree.leaves(side)} for side in (join.left, join.right)]
         if join.kind == "INNER" and all(side & {id(one.node), id(other.node)} for side in sides):
-            for name in join.using:
+            theirs = {column.name.lower() for column in other.columns}
+            shared = [column.name for column in one.columns if column.name.lower() in theirs]
+            for name in shared if join.natural else join.using:
                 yield tree.column(one.range.variable, name), tree.column(other.range.variable, name)
 
 

@@ -5,6 +5,7 @@ from webquery.sql import tree
 from webquery.sql.compiler import Plan
 from webquery.sql.database import Column, Database, quoted
 from webquery.sql.spellings import bind
+from webquery.sql.tables import NO_TYPE
 from webquery.sql.tree import Node
 
 RETURNED = "__wq_returned"
@@ -24,7 +25,7 @@ class Answers:
         self._modifiers = modifiers = tree.modifiers(query)
         self.traced = [table for table in plan.ranges if table.select is query]
         """The ranges whose rows can be followed into the answer."""
-        self.streams = bool(self.traced) and _is_row_by_row(query, modifiers)
+        self.streams = bool(self.traced) and is_row_by_row(query, modifiers)
         base = tree.without_modifiers(query) if self.streams else query
         ordinals = [database.expression(table.hidden("ord")) for table in self.traced]
         self._query = tree.with_items(base, tree.items(base) + ordinals) if ordinals else query
@@ -36,8 +37,8 @@ class Answers:
         self._in_order = len(tree.leaves(tree.source(query))) == 1 if self.streams else True
         self._in_order &= not (self.streams and (plan.lookups or len(_queries(query)) > 3))
         self._keeps_ordinals = any(table.range.record for table in self.traced)
-        self._to_skip = (self._count(modifiers.offset) or 0) if self.streams else 0
-        self.remaining = self._count(modifiers.limit) if self.streams else None
+        self._to_skip = (row_count(database, modifiers.offset) or 0) if self.streams else 0
+        self.remaining = row_count(database, modifiers.limit) if self.streams else None
         """How many more rows a streamed LIMIT takes."""
         self._has_answered = False
         self.rows_sql = ""
@@ -92,25 +93,27 @@ class Answers:
         verb = f"INSERT INTO {table}" if self._has_answered else f"CREATE TABLE {table} AS"
         self._database.execute(f"{verb} {rows}")
 
-    def _count(self, expression: Node | None) -> int | None:
-        if expression is None:
-            return None
-        query = self._database.query("SELECT __0::BIGINT", expression)
-        count: int | None = self._database.run(query).fetchall()[0][0]
-        if count is not None and count < 0:
-            raise QueryError(
-                "LIMIT and OFFSET cannot be negative",
-                remedy="give 0 or more",
-                span=tree.place(expression),
-            )
-        return count
+
+def row_count(database: Database, expression: Node | None) -> int | None:
+    """Work out a LIMIT or an OFFSET."""
+    if expression is None:
+        return None
+    query = database.query("SELECT __0::BIGINT", expression)
+    count: int | None = database.run(query).fetchall()[0][0]
+    if count is not None and count < 0:
+        raise QueryError(
+            "LIMIT and OFFSET cannot be negative",
+            remedy="give 0 or more",
+            span=tree.place(expression),
+        )
+    return count
 
 
 def _queries(root: object) -> list[Node]:
     return list(filter(tree.is_query, tree.walk(root)))
 
 
-def _is_row_by_row(query: Node, modifiers: tree.Modifiers) -> bool:
+def is_row_by_row(query: Node, modifiers: tree.Modifiers) -> bool:
     """Tell whether no clause but DISTINCT, OFFSET and LIMIT looks at more than one row."""
     return not (
         modifiers.ordered
@@ -132,5 +135,5 @@ def _with_distinct_names(columns: list[Column]) -> list[Column]:
             name = next(other for other in numbered if other.lower() not in taken)
         taken.add(name.lower())
         seen.add(name.lower())
-        renamed.append(Column(name, "VARCHAR" if type_ == '"NULL"' else type_))
+        renamed.append(Column(name, "VARCHAR" if type_ == NO_TYPE else type_))
     return renamed

@@ -8,6 +8,7 @@ from webquery.sql import tree
 from webquery.sql.columns import NAMED_COLUMNS, STAR_COLUMNS, Pick
 from webquery.sql.database import Column, Database, quoted
 from webquery.sql.lookups import call_arguments, read_pick
+from webquery.sql.probes import Level, Prober
 from webquery.sql.ranges import Range
 from webquery.sql.statement import RANGE_FUNCTION, RANGE_KINDS
 from webquery.sql.tables import RangeTable
@@ -61,7 +62,10 @@ def _refuse_whole_web(leaf: Node, defined: set[str]) -> None:
 
 
 class Binder:
-    def __init__(self, database: Database, settings: Settings, tables: list[RangeTable]) -> None:
+    def __init__(
+        self, database: Database, settings: Settings, query: Node, tables: list[RangeTable]
+    ) -> None:
+        self._query = query
         self._database = database
         self._settings = settings
         self._tables = tables
@@ -83,7 +87,6 @@ class Binder:
             table.create(self._database)
         for table, node in self._bare:
             if not self._is_column(table, node):
-                tree.set_alias(node, tree.alias(node) or self._item_name(table, node))
                 table.structs.append(node)
                 table.named |= dict.fromkeys(STAR_COLUMNS[table.range.kind])
                 self._choose_columns(table)
@@ -115,7 +118,9 @@ class Binder:
                 if not (is_rare and path[0] in shadowed):
                     table.named.setdefault(path[0])
                 if tree.bare_name(node) == variable and variable not in shadowed:
-                    self._bare += [(table, node)] * (id(node) in own)
+                    self._bare.append((table, node))
+            elif listed := tree.columns_listed(node):
+                table.named |= dict.fromkeys(listed)
             elif tree.star_table(node) == variable or (id(node) in own and _expands_all(node)):
                 self._star(table, node)
             elif id(node) in own and tree.is_positional(node):
@@ -130,10 +135,24 @@ class Binder:
 
     def _star(self, table: RangeTable, node: Node) -> None:
         table.named |= dict.fromkeys(STAR_COLUMNS[table.range.kind])
-        if (pattern := tree.columns_pattern(node)) and not tree.alias(node):
+        pattern = tree.columns_pattern(node)
+        if pattern and tree.alias(node):
+            self._refuse_renaming_hidden(table, node, pattern)
+        elif pattern:
             matching = "COLUMNS(lambda c: regexp_matches(c, __0))"
             tree.become(node, self._database.expression(matching, pattern))
         table.stars += [star for star in tree.walk(node) if tree.star_table(star) is not None][:1]
+
+    def _refuse_renaming_hidden(self, table: RangeTable, node: Node, pattern: Node) -> None:
+        """Only a pattern can fill in `AS 'x_\\1'`, and a pattern cannot be told to skip columns."""
+        hidden = [f"{table.name}_{what}" for what in ("ord", "doc", "session", "completeness")]
+        test = f"SELECT bool_or(regexp_matches(c, __0)) FROM unnest({hidden}) t(c)"
+        if self._database.run(self._database.query(test, pattern)).fetchall()[0][0]:
+            raise QueryError(
+                "COLUMNS with so wide a pattern cannot rename the columns of a web range",
+                remedy="write COLUMNS(*), or put the range in a subquery",
+                span=tree.place(node),
+            )
 
     def _call(self, table: RangeTable, call: Node, used_up: set[int]) -> bool:
         """Turn a function of the variable itself into a hidden column of its table."""
@@ -165,6 +184,12 @@ class Binder:
             raise QueryError(
                 f"{name} is no Document, so nothing can start from it",
                 remedy=f"start from a column that holds an address, such as {name}.href",
+                span=tree.place(node),
+            )
+        if later.select is table.select and later.range.span < table.range.span:
+            raise QueryError(
+                f"{later.range.variable} starts from {table.range.variable}, which comes after it",
+                remedy=f"put {table.range.variable} first in the FROM clause",
                 span=tree.place(node),
             )
         later.document = table
@@ -210,14 +235,22 @@ class Binder:
     def _is_column(self, table: RangeTable, node: Node) -> bool:
         """Tell whether the variable's name is also a column's, which then comes first."""
         name = quoted(tree.spelled_path(node)[0])
-        test = self._database.query(
-            f"SELECT {name} FROM (FROM __0) AS __wq", tree.source(table.select)
-        )
-        return self._database.binds(tree.with_ctes(test, tree.ctes(table.select)))
+        around = [q for q in tree.walk(self._query) if tree.is_query(q) and _holds(q, node)]
+        tables = [
+            leaf
+            for select in filter(tree.is_select, around)
+            if tree.has_source(select)
+            for leaf in tree.leaves(tree.source(select))
+            if not _holds(leaf, node)
+        ]
+        listed = ", ".join(f"__{number}" for number in range(len(tables))) or "(SELECT 1)"
+        test = self._database.query(f"SELECT {name} FROM (FROM {listed}) AS __wq", *tables)
+        scope = tuple(Level(tuple(tree.ctes(query))) for query in around)
+        return self._database.binds(Prober(self._database).within(test, scope))
 
-    def _item_name(self, table: RangeTable, node: Node) -> str:
-        is_item = any(item is node for item in tree.items(table.select))
-        return tree.spelled_path(node)[0] if is_item else ""
+
+def _holds(root: Node, node: Node) -> bool:
+    return any(other is node for other in tree.walk(root))
 
 
 def _in_sight(select: Node, variable: str) -> Iterator[Node]:

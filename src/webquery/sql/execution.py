@@ -14,12 +14,14 @@ from webquery.report.secrets import names_a_secret
 from webquery.settings import Settings
 from webquery.sql.answers import Answers
 from webquery.sql.arguments import Arguments, Parameters
+from webquery.sql.batching import Batcher, Divided
 from webquery.sql.compiler import compile_query
 from webquery.sql.database import Column, Database
-from webquery.sql.filling import Filler, fetches, fills_in
+from webquery.sql.filling import Filler, fills_in
 from webquery.sql.loaders import arrow_table
 from webquery.sql.masking import masked_query
-from webquery.sql.planner import Copy, Fill, Step
+from webquery.sql.planner import Step
+from webquery.sql.tables import NO_TYPE
 
 if TYPE_CHECKING:
     from webquery.sql.accounting import Accountant
@@ -54,6 +56,7 @@ class Execution:
             self.web = Web(settings, self.ledger)
             self._resources.callback(self.web.close)
             self._filler = Filler(self._plan, self.database, self.web)
+            self._batcher = Batcher(self.database, self._filler)
             self._check()
             resources.pop_all()
 
@@ -108,12 +111,10 @@ class Execution:
         while any(fill.table.range.has_own_columns for fill in fills_in(steps)):
             self._filler.run(steps[0])
             steps = steps[1:]
-        answers = self._answers = self._answers or Answers(self._plan, self.database)
+        answers = self._answers = self._answers or self._bind_late()
         divided = self._divided(steps)
-        while steps and isinstance(steps[-1], Copy) and not divided:
-            steps = steps[:-1]
-        batches = self._fill(steps, divided, True) if answers.remaining != 0 else iter([True])
-        for is_last in batches:
+        batches = self._batcher.batches(steps, divided, sparing=answers.remaining is not None)
+        for is_last in batches if answers.remaining != 0 else [True]:
             self._exhausted = is_last and answers.remaining != 0
             self.ledger.rows += answers.compute()
             yield answers.rows_sql
@@ -122,40 +123,28 @@ class Execution:
         else:
             self._exhausted = True
 
-    def _divided(self, steps: Sequence[Step]) -> dict[Fill, bool]:
-        """Choose the ranges to fill in batches, and for each whether to cut pages into rows."""
+    def _bind_late(self) -> Answers:
+        """Bind the query once its sources have told their columns. No source has any column."""
+        blank = [table for table in self._plan.ranges if table.is_blank]
+        while True:
+            try:
+                return Answers(self._plan, self.database)
+            except QueryError as error:
+                unknown = re.match('Referenced column "(.+)" not found in FROM', error.cause)
+                if not (blank and unknown) or unknown[1] in dict(blank[0].columns):
+                    raise
+                blank[0].columns.append(Column(unknown[1], NO_TYPE))
+                blank[0].create(self.database)
+
+    def _divided(self, steps: Sequence[Step]) -> Divided:
         if self._answers is None or not self._answers.streams:
             return {}
-        fills = list(fills_in(steps))
-        # A value such as 1.234 may have to wait for later pages, which one level of batches allows.
-        if any(self._filler.loaders[fill.table].may_wait for fill in fills):
-            return dict.fromkeys([f for f in fills if f.divisible and fetches(f)][:1], False)
-        divided = {}
-        for number, fill in enumerate(fills):
-            costly = any(fetches(later) and not later.divisible for later in fills[number + 1 :])
-            by_rows = costly and self._answers.remaining is not None
-            if fill.divisible and (fetches(fill) or by_rows):
-                divided[fill] = by_rows
-        return divided
-
-    def _fill(
-        self, steps: Sequence[Step], divided: dict[Fill, bool], final: bool
-    ) -> Iterator[bool]:
-        """Yield whenever the tables are ready for the query; True if nothing more will come."""
-        assert self._answers is not None
-        for number, step in enumerate(steps):
-            if isinstance(step, Fill) and step in divided:
-                sparing = self._answers.remaining is not None
-                for is_last in self._filler.batches(step, sparing=sparing, by_rows=divided[step]):
-                    yield from self._fill(steps[number + 1 :], divided, final and is_last)
-                return
-            self._filler.run(step, final=final)
-        if final or not self._filler.undecided:
-            yield final
+        by_rows = self._answers.remaining is not None
+        return self._batcher.divided(steps, self._plan.query, by_rows=by_rows)
 
     def _conclude(self) -> None:
-        for loader in self._filler.loaders.values():
-            loader.finish(exhausted=self._exhausted)
+        for table, loader in self._filler.loaders.items():
+            loader.finish(exhausted=self._exhausted and table not in self._batcher.cut_short)
         self._account()
         judge(self.ledger, self._settings, self._baseline)
 
@@ -174,9 +163,8 @@ class Execution:
             return None
         from webquery.sql.accounting import Accountant
 
-        return Accountant(
-            self._plan, self.database, self._answers, loaders, exhausted=self._exhausted
-        )
+        exhausted = self._exhausted and not self._batcher.cut_short
+        return Accountant(self._plan, self.database, self._answers, loaders, exhausted=exhausted)
 
     def _explain(self) -> str:
         from webquery.sql.explain import Explainer

@@ -84,7 +84,7 @@ class Explainer:
             if lookup := self._plan.lookup_calls.get(id(original)):
                 call = self._database.expression(f"{lookup.function}(__0)", lookup.address)
                 tree.become(twin, call)
-        return masked_query(self._database.expression_text(shown))
+        return masked_query(self._database.expression_text(shown).replace("$__wq_", "$"))
 
 
 def _locality(fill: Fill) -> str:

@@ -17,7 +17,11 @@ _REMEDIES = (
     ("syntax error", "check the SQL here; a range reads Document d SUCH THAT start path d"),
     ("combining join type", "join a range that uses a column on its left by comma or LEFT JOIN"),
     (
-        "correlated|lambda expr|unnest not",
+        "in lateral join conditions|with a scalar subquery|BoundSubquery|cannot contain subq",
+        "doc(), link_status() and pick() run as subqueries: call them in a CTE, or in WHERE",
+    ),
+    (
+        "correlated|lambda expr|unnest not|lateral join cannot",
         "compute the address in a subquery or CTE, and use its column",
     ),
     ("ambiguous", "put the table's name before the column"),

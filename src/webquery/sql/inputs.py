@@ -1,12 +1,13 @@
 """Ask DuckDB what a range or a look-up must start from."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from webquery.errors import QueryError
 from webquery.sql import tree
 from webquery.sql.database import Database
 from webquery.sql.planner import Fill
-from webquery.sql.probes import Prober
+from webquery.sql.probes import Prober, Scope
 from webquery.sql.spellings import bind
 from webquery.sql.stability import is_volatile
 from webquery.sql.tables import RangeTable
@@ -70,16 +71,20 @@ class Inputs:
 
     def _probe(self, outputs: list[Node]) -> Node | None:
         if not self._fill.addresses:
-            return self._bound([*outputs, self._order()])
+            return self._bound([*outputs, self._order()], self._fill.scope)
+        # An aggregate or a window does not bind inside an aggregate. Without a column of its own,
+        # that one would belong to the enclosing query that the address comes from.
+        test = self._database.expression("count(__wq_own) FILTER (__0 IS NULL)", outputs[0])
+        own = self._database.table(self._database.query("SELECT 1 AS __wq_own"), "__wq_one")
+        *outer, level = self._fill.scope
         try:
-            # An aggregate or a window does not bind inside an aggregate.
-            self._bound([self._database.expression("count(*) FILTER (__0 IS NULL)", outputs[0])])
-            return self._bound([*outputs, self._order()])
+            self._bound([test], (*outer, replace(level, tables=(*level.tables, own))))
+            return self._bound([*outputs, self._order()], self._fill.scope)
         except QueryError:
             return None
 
-    def _bound(self, outputs: list[Node]) -> Node:
-        for candidate in Prober(self._database).candidates(outputs, self._fill.scope):
+    def _bound(self, outputs: list[Node], scope: Scope) -> Node:
+        for candidate in Prober(self._database).candidates(outputs, scope):
             if self._database.binds(candidate):
                 return candidate
         # Where columns came late, the paper's double-quoted strings are still to be settled.

@@ -6,8 +6,9 @@ from webquery.errors import Span
 from webquery.sql import tree
 from webquery.sql.database import Database
 from webquery.sql.lookups import Lookup
-from webquery.sql.probes import Level, Scope, narrowed
+from webquery.sql.probes import Level, Prober, Scope, narrowed
 from webquery.sql.stability import is_unstable
+from webquery.sql.summaries import may_aggregate, refuse_address_of_totals
 from webquery.sql.tables import RangeTable
 from webquery.sql.tree import Node
 
@@ -24,7 +25,7 @@ class Fill:
     addresses: tuple[Node, ...] = ()
     """For a look-up, each thing that its argument may mean."""
     divisible: bool = False
-    """Whether the query's answer is the union of its answers for parts of this range."""
+    """Whether the rows of the range's SELECT are the union of those for parts of the range."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -99,10 +100,29 @@ class Planner:
         kinds = {join.kind for join in tree.joins(source)}
         early = kinds <= set(ROW_BY_ROW_JOINS) and not tree.is_sampled(select)
         where = _Where(ready if early else [], waiting if early else [], kinds <= {"INNER"})
-        self._plan_table(source, scope, where, divisible=early and select is self.root)
+        self._plan_table(source, scope, where, divisible=early)
         self._plan_terms(waiting, narrowed(everything, *ready))
-        for part in tree.later_clauses(select):
-            self._plan(part, narrowed(everything, *terms), guarded=not tree.is_grouped(select))
+        self._plan_later_clauses(select, narrowed(everything, *terms))
+
+    def _plan_later_clauses(self, select: Node, scope: Scope) -> None:
+        clauses, first = tree.later_clauses(select), len(self.steps)
+        # A group or a window also reads the rows that a CASE around it turns away.
+        mixes_rows = tree.is_grouped(select) or any(map(tree.is_window, tree.own_nodes(clauses)))
+        for part in clauses:
+            self._plan(part, scope, guarded=not mixes_rows)
+        no_rows = _without_terms(_with_tables(scope, ()))
+        for fill in [step for step in self.steps[first:] if isinstance(step, Fill)]:
+            if tree.has_totals(select):
+                inputs = [*fill.addresses, *fill.table.inputs]
+                refuse_address_of_totals(fill.label, inputs, fill.span)
+            if (
+                fill.addresses
+                and len(fill.scope) == len(scope)
+                and tree.has_source(select)
+                and Prober(self.database).find(fill.addresses[:1], no_rows)
+                and may_aggregate(self.database, select)
+            ):
+                self.steps.append(replace(fill, scope=no_rows, addresses=fill.addresses[:1]))
 
     def _plan_table(self, table: Node, scope: Scope, where: "_Where", *, divisible: bool) -> None:
         join = tree.join(table)

@@ -20,7 +20,7 @@ from webquery.sql import tree
 from webquery.sql.columns import NAMED_COLUMNS, TEXT
 from webquery.sql.database import Column, Database
 from webquery.sql.loaders import Loader, arrow_table
-from webquery.sql.tables import RangeTable
+from webquery.sql.tables import NO_TYPE, RangeTable
 
 _TEXT_TYPES = (TEXT, "VARCHAR[]")
 
@@ -53,7 +53,7 @@ def first_columns(table: RangeTable) -> None:
         aliases = {variable, *(tree.alias(item).lower() for item in tree.items(table.select))}
         named += [path[0] for path in paths if len(path) == 1 and path[0].lower() not in aliases]
     own = {name.lower(): name for name in named if name.lower() not in NAMED_COLUMNS["Record"]}
-    table.columns = [Column(name, TEXT) for name in own.values() if not name.startswith("__wq")]
+    table.columns = [Column(name, NO_TYPE) for name in own.values() if not name.startswith("__wq")]
     if not table.columns:
         table.named["base"] = None
 

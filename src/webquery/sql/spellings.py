@@ -1,10 +1,12 @@
 """The WebSQL paper's spellings that are not SQL's, and the names of rewritten columns."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from webquery.errors import QueryError
 from webquery.sql import tree
 from webquery.sql.database import Column, Database, string
+from webquery.sql.ranges import Range
+from webquery.sql.statement import RANGE_FUNCTION
 from webquery.sql.tree import Node
 
 WEB_FUNCTIONS = ("doc", "link_status", "pick", "pick_all", "completeness")
@@ -13,6 +15,12 @@ _CLOCKS = ("now", "get_current_timestamp", "transaction_timestamp")
 
 def standardize(database: Database, query: Node, contains: Collection[int]) -> None:
     """Rewrite `x CONTAINS y` and `doc(u) = null`, which SQL would read otherwise."""
+
+    def enclose(inner: Node) -> Node:
+        return database.query("FROM __0", database.table(inner, "unnamed_subquery"))
+
+    for node in filter(tree.is_query, tree.walk(query)):
+        tree.unstack(node, enclose)
     for node in reversed(list(tree.walk(query))):
         span, holds = tree.place(node), tree.ilike(node)
         if holds is not None and span and span.start in contains:
@@ -26,18 +34,46 @@ def standardize(database: Database, query: Node, contains: Collection[int]) -> N
                     tree.become(node, database.expression(test, one))
 
 
-def name_columns(database: Database, query: Node) -> None:
+def name_columns(database: Database, query: Node, ranges: Sequence[Range]) -> None:
     """Give a column whose expression will be rewritten the name that DuckDB would give it now."""
+    calls = {*WEB_FUNCTIONS, *_CLOCKS, RANGE_FUNCTION}
+    names = {"current_timestamp", *(found.variable.lower() for found in ranges)}
     for select in filter(tree.is_select, list(tree.walk(query))):
         for item in tree.items(select):
             nodes = list(tree.walk(item))
-            called = map(tree.function_name, nodes)
-            rewritten = any(name in WEB_FUNCTIONS or name in _CLOCKS for name in called)
-            expands = any(tree.star_table(node) is not None for node in tree.own_nodes(item))
-            if not tree.alias(item) and not expands and rewritten:
-                tree.set_alias(item, database.expression_text(item))
-            elif not tree.alias(item) and tree.bare_name(item) == "current_timestamp":
-                tree.set_alias(item, "current_timestamp")
+            rewritten = any(
+                tree.function_name(n) in calls or tree.bare_name(n) in names for n in nodes
+            )
+            rewritten |= any(map(_is_numbered, nodes))
+            if (
+                rewritten
+                and not tree.alias(item)
+                and not any(map(tree.is_star, tree.own_nodes(item)))
+            ):
+                tree.set_alias(item, _name_of(database, item, ranges))
+
+
+def _name_of(database: Database, item: Node, ranges: Sequence[Range]) -> str:
+    if tree.bare_name(item):
+        return tree.spelled_path(item)[0]
+    shown = tree.copy_of(item)
+    for node in tree.walk(shown):
+        if (call := tree.table_call(node)) and tree.function_name(call) == RANGE_FUNCTION:
+            kind = ranges[int(tree.literal(tree.arguments(call)[0]) or 0)].kind
+            tree.become(node, tree.source(database.query(f"FROM {kind}")))
+    return database.expression_text(shown)
+
+
+def _is_numbered(node: Node) -> bool:
+    return (tree.parameter_name(node) or "").isdigit()
+
+
+def name_parameters(database: Database, query: Node) -> None:
+    """DuckDB takes no `$1` beside a named parameter, and the ranges bring some of those."""
+    for node in filter(_is_numbered, list(tree.walk(query))):
+        number = tree.parameter_name(node) or ""
+        database.parameters[f"__wq_{number}"] = database.parameters[number]
+        tree.become(node, database.expression(f"$__wq_{number}"))
 
 
 def stop_the_clock(database: Database, query: Node) -> None:

@@ -24,7 +24,8 @@ _BEFORE_OPERAND = frozenset(
     JOIN BETWEEN IN IS LIKE ILIKE LIMIT OFFSET WITH RECURSIVE""".split()
 )
 _AFTER_ALIAS = frozenset(
-    """, ) ; FROM WHERE GROUP ORDER LIMIT UNION EXCEPT INTERSECT JOIN ON USING""".split()
+    """, ) ; FROM WHERE GROUP ORDER LIMIT UNION EXCEPT INTERSECT JOIN ON USING HAVING QUALIFY
+    WINDOW OFFSET INNER CROSS FULL NATURAL""".split()
 )
 
 
@@ -239,6 +240,14 @@ def _sees_contains(cursor: Cursor) -> bool:
     """Tell the operator from DuckDB's contains() and from a column or alias of that name."""
     if not cursor.sees("CONTAINS"):
         return False
+    if cursor.peek(2).key in ("JOIN", "OUTER") and cursor.peek(1).key in ("LEFT", "RIGHT"):
+        return False
+    if cursor.peek(1).key == "(":
+        inside = Cursor(cursor.tokens)
+        inside.at = cursor.at + 2
+        inside.until(",", "SELECT", "FROM", "WITH")
+        if inside.sees(","):
+            return False
     back = -2 if cursor.peek(-1).key == "NOT" else -1
     before, after = cursor.peek(back), cursor.peek(1)
     if before.kind in ("symbol", "end"):

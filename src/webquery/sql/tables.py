@@ -15,6 +15,8 @@ from webquery.sql.tree import Node
 ORDINAL = "(__wq_source << 32) + __wq_position"
 """A row's place: `source` counts the documents that the range found."""
 LAST_ORDINAL = 2**63 - 1
+NO_TYPE = '"NULL"'
+"""Of a column that no source has told of yet. Every function and operator takes it."""
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -63,6 +65,11 @@ class RangeTable:
     def in_session(self) -> bool:
         inherited = self.session is not None or bool(self.document and self.document.in_session)
         return inherited or uses_forms(self.range.path)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether the columns are the source's own, and no source has told any."""
+        return self.range.has_own_columns and all(c.type == NO_TYPE for c in self.columns)
 
     @property
     def expected(self) -> list[tuple[int, str]]:
@@ -135,10 +142,12 @@ class RangeTable:
         self.show_dropped(database, False)
         variable = self.range.variable
         for star in self.stars:
-            tree.exclude_from_star(star, variable, list(unstarred), {"base", *unstarred})
+            tree.exclude_from_star(star, variable, list(unstarred), {"base", "position", *unstarred})
         fields = ", ".join(f"{quoted(n)} := {quoted(variable)}.{quoted(n)}" for n in starred)
         for node in self.structs:
             row = f"CASE WHEN {self.hidden('ord')} IS NOT NULL THEN struct_pack({fields}) END"
+            if variable.lower() in taken:  # A source's own column, which comes first.
+                row = f"{quoted(variable)}.{quoted(variable)}"
             tree.become(node, database.expression(row))
 
     def _has(self, name: str) -> bool:

@@ -163,6 +163,12 @@ def is_window(node: Node) -> bool:
     return node.get("class") == "WINDOW"
 
 
+def passes_null_on(node: Node) -> bool:
+    """Tell whether this node, whatever its children, is sure to be NULL if one of them is."""
+    plain = node["class"] in ("COLUMN_REF", "CONSTANT", "PARAMETER", "CAST", "TYPE")
+    return plain or function_name(node) == "||"
+
+
 def is_positional(node: Node) -> bool:
     return node.get("class") == "POSITIONAL_REFERENCE"
 
@@ -245,6 +251,10 @@ def children(node: Node) -> list[Node]:
     return list(filter(is_child, walk(node, lambda other: not is_child(other))))
 
 
+def is_star(node: Node) -> bool:
+    return node.get("class") == "STAR"
+
+
 def star_table(node: Node) -> str | None:
     """Give '' for `*`, 'd' for `d.*`, and None for anything else."""
     is_star = node.get("class") == "STAR" and node["expr"] is None
@@ -255,6 +265,13 @@ def columns_pattern(node: Node) -> Node | None:
     """Give the pattern of `COLUMNS('pattern')`."""
     pattern: Node | None = node["expr"] if node.get("class") == "STAR" else None
     return pattern if pattern and literal(pattern) is not None else None
+
+
+def columns_listed(node: Node) -> list[str]:
+    """Give the names of `COLUMNS(['a', 'b'])`, in lower case."""
+    listed = node["expr"] if node.get("class") == "STAR" else None
+    names = arguments(listed) if listed and function_name(listed) == "list_value" else []
+    return [(literal(name) or "").lower() for name in names]
 
 
 def excluded(star: Node) -> set[str]:
@@ -362,12 +379,19 @@ def ctes(query: Node) -> list[Cte]:
 
 def needed(definitions: Sequence[Cte], reader: Node) -> list[Cte]:
     """Keep the CTEs that a query reads, directly or through others."""
-    wanted = {table_name(node) for node in walk(reader)} if definitions else set()
+    names = {cte.name for cte in definitions}
+
+    def read_by(query: Node) -> set[str | None]:
+        nodes = list(walk(query))
+        by_string = any(function_name(node) in ("query", "query_table") for node in nodes)
+        return {*names} if by_string else set(map(table_name, nodes))
+
+    wanted = read_by(reader) if definitions else set()
     kept = []
     for cte in reversed(definitions):
         if cte.name in wanted:
             kept.append(cte)
-            wanted |= {table_name(node) for node in walk(cte.query)}
+            wanted |= read_by(cte.query)
     return kept[::-1]
 
 
@@ -423,6 +447,10 @@ def is_grouped(select: Node) -> bool:
     return bool(by_all or select["group_sets"] or select["having"])
 
 
+def has_totals(select: Node) -> bool:
+    return len(select["group_sets"]) > 1
+
+
 class Modifiers(NamedTuple):
     distinct: bool = False
     distinct_on: bool = False
@@ -447,6 +475,16 @@ def modifiers(query: Node) -> Modifiers:
                 percentage=modifier.get("limit_type") != "ROW_COUNT",
             )
     return found
+
+
+def unstack(query: Node, enclose: Callable[[Node], Node]) -> None:
+    """Turn `(SELECT ... LIMIT 3) ORDER BY x` into a query over a subquery, as it means."""
+    ranks = {"DISTINCT_MODIFIER": 0, "ORDER_MODIFIER": 1}
+    order = [ranks.get(modifier["type"], 2) for modifier in query["modifiers"]]
+    if cuts := [at for at in range(1, len(order)) if order[at] <= order[at - 1]]:
+        inner = {**body(query), "modifiers": query["modifiers"][: cuts[-1]]}
+        outer = {**enclose(inner), "modifiers": query["modifiers"][cuts[-1] :]}
+        become(query, with_ctes(outer, ctes(query)))
 
 
 def without_modifiers(query: Node) -> Node:
