@@ -36,7 +36,7 @@ def run_outline(settings: Settings, choice: Choice) -> bytes:
         "cut": len(nodes) > len(shown),
     }
     try:
-        numbers = {node: number for number, (node, _) in enumerate(shown)}
+        numbers: dict[Node, int] = {node: number for number, (node, _) in enumerate(shown)}
         answer |= _matches(page, choice, numbers, settings, ledger)
     except Error as error:
         answer["error"] = problem_of(error).to_dict()
