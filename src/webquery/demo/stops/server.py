@@ -38,6 +38,7 @@ def serve(web: DemoWeb) -> Iterator[dict[str, str]]:
         server = make_server(listener, settings, Limits(), Access(origins=frozenset([climbing])))
         with server.in_background() as api:
             yield {
-                "The console and the API": f"{api}/",
+                "The console": f"{api}/#v=1&tool=sql&$url={web.origins['library']}/",
+                "The API": f"{api}/openapi.json",
                 "A page on /select": f"{climbing}/?api={api}",
             }
