@@ -20,6 +20,7 @@ from webquery.forms.choosing import ChosenOption, choose
 from webquery.forms.wording import NoSuchForm
 from webquery.mashup.areas import elements_as_css
 from webquery.mashup.description import Target
+from webquery.mashup.locality import leads_inward
 from webquery.mashup.matches import locate_all
 from webquery.navigation.form_steps import FormSteps
 from webquery.navigation.paths import Choose, Filling, Submit
@@ -81,7 +82,11 @@ def arrive(
     if absence := _absence_of_browser(settings):
         arrival.page.note("needs-browser", f"{lacking}; {absence.remedy}")
         return arrival
-    return _arrive(target, start, keyword, in_browser)
+    try:
+        return _arrive(target, start, keyword, in_browser)
+    except SourceError as error:
+        arrival.page.note("needs-browser", f"{lacking}, and Chromium did not help: {error.cause}")
+        return arrival
 
 
 def _absence_of_browser(settings: Settings) -> Error | None:
@@ -105,6 +110,11 @@ def _arrive(target: Target, start: str, keyword: str, settings: Settings) -> Arr
         document = _answer(web, first, target, keyword) if target.input_type else first
         page, actions = web.page(document), document.response.request.actions
         cookies = web.fetcher.cookies(document.session) if urls.is_web(page.url) else []
+    if leads_inward(start, page.url):
+        raise SourceError(
+            f"{start} led to {page.url}, which is not a public address",
+            remedy="if that page is meant, make it the <StartPage>",
+        )
     fragment = urlsplit(target.start_page or "").fragment if document is first else ""
     return Arrival(
         page,

@@ -13,6 +13,7 @@ from webquery.documents.xml_tree import child_elements
 from webquery.errors import SourceError
 from webquery.mashup.areas import Located, locate
 from webquery.mashup.description import Content
+from webquery.navigation.pagination import next_url
 from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
 from webquery.settings import Settings
@@ -39,6 +40,8 @@ def extract(
         extracted.append(Element("content", attributes, items))
     if len(errors) == len(contents):
         raise errors[0]
+    if any(content.many for content in contents) and next_url(page):
+        ledger.add("the listing has a next page; a Query with [next]* reads them all")
     return extracted
 
 
@@ -52,7 +55,7 @@ def lack(page: Page, contents: Sequence[Content], settings: Settings) -> str | N
         if note or not any(list(_TAKERS[content.kind](page, e)) for e in elements):
             return f"scripts may make or change {content.area.path}"
     gap = needs_browser(page)
-    return gap and gap.detail.partition(";")[0]
+    return gap.detail.partition(";")[0] if gap else None
 
 
 def _located(page: Page, content: Content, settings: Settings) -> Located:

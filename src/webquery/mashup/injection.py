@@ -8,7 +8,6 @@ from turbohtml.rewrite import Element, rewrite
 
 from webquery import urls
 from webquery.documents.page import Page
-from webquery.mashup.assets import asset
 
 # The doctype must stay first, or the page would be laid out in quirks mode.
 _PROLOGUE = re.compile(r"\ufeff?(?>\s+|<!--.*?-->|<\?[^>]*>)*+(?:<!doctype[^>]*>)?", re.I | re.S)
@@ -33,7 +32,7 @@ def injected(
     source = rewrite(page.source, elements=handlers)
     prologue = _PROLOGUE.match(source)
     at = prologue.end() if prologue else 0
-    scripts = [f"window.__webqueryPart = {json.dumps(config)};", asset("part.js"), *scripts]
+    scripts = [f"window.__webqueryPart = {json.dumps(config)};", *scripts]
     run = f"for (const s of {_in_script(scripts)}) (0, eval)(s); document.currentScript.remove()"
     ours = f"<script>{run}</script>"
     if urls.is_web(site) and "importmap" not in source:

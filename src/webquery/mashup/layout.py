@@ -12,7 +12,7 @@ from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.documents.trees import to_xml
 from webquery.documents.xml_tree import child_elements
-from webquery.errors import QueryError, UsageError
+from webquery.errors import QueryError, SourceError, UsageError
 from webquery.selectors.xslt import transform
 from webquery.settings import Settings
 
@@ -37,7 +37,11 @@ def lay_out(part: Element, style: Path | None, settings: Settings) -> str:
 
 def read_style(path: Path) -> str:
     try:
-        return Page(str(path), path.read_bytes(), options=ReadOptions(format="xml")).source
+        page = Page(str(path), path.read_bytes(), options=ReadOptions(format="xml"))
+        _ = page.tree
+        return page.source
+    except SourceError as error:
+        raise UsageError(error.cause, remedy="correct the stylesheet") from None
     except OSError as error:
         raise UsageError(
             f"cannot read the stylesheet {path}: {error.strerror}",

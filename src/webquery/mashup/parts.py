@@ -10,7 +10,7 @@ from pathlib import Path
 from turbohtml import Element, Text
 
 from webquery.connection import Connection
-from webquery.errors import Error
+from webquery.errors import SourceError
 from webquery.mashup.arrival import Arrival, arrive
 from webquery.mashup.description import Description, Target
 from webquery.mashup.extraction import extract, lack
@@ -84,10 +84,11 @@ def make_part(target: Target, keyword: str, settings: Settings, folder: Path) ->
     ledger, page = ledger_of(arrival.report), arrival.page
     try:
         xml.extend(extract(page, target.contents, settings, ledger))
-    except Error as error:
-        error.remedy = next(
-            (g.detail for g in page.gaps if g.kind == "needs-browser"), error.remedy
-        )
+    except SourceError as error:
+        if unrendered := [gap.detail for gap in page.gaps if gap.kind == "needs-browser"]:
+            error.remedy = unrendered[0]
+        elif target.input_type:
+            error.remedy = f"the site may have nothing for this keyword; if it has, {error.remedy}"
         raise
     xml.attrs.update({"url": _shown(arrival), "title": page.title or ""})
     for gap in page.gaps:
@@ -104,8 +105,9 @@ def ledger_of(*reports: Report) -> Ledger:
         ledger.requests += report.requests
         ledger.documents += report.documents
         ledger.completeness |= report.completeness
-        for entry in (*report.gaps, *report.broken, *report.excluded, *report.notes):
-            ledger.add(entry)
+        for entries in (report.gaps, report.broken, report.excluded, report.notes):
+            for entry in entries:
+                ledger.add(entry)
     return ledger
 
 

@@ -10,6 +10,7 @@ from webquery.documents.formats import parse_content_type
 from webquery.fetch.fetcher import Fetcher
 from webquery.fetch.messages import Outcome, Request, Response
 from webquery.mashup.arrival import Arrival
+from webquery.mashup.locality import leads_inward
 from webquery.report.ledger import Ledger
 from webquery.settings import Settings
 
@@ -42,18 +43,28 @@ def _fetch(
         timeout=min(settings.timeout, _PATIENCE_SECONDS),
         max_bytes=min(settings.max_bytes, _LARGEST),
     )
-    referer = (("Referer", urls.origin(arrival.page.url) + "/"),) * urls.is_web(arrival.page.url)
     copies = {}
     with Fetcher(brief, ledger) as fetcher:
         fetcher.trust(arrival.start)
         fetcher.set_cookies(0, arrival.cookies)
         for address in addresses:
-            fetcher.submit(Request(address, headers=referer, page=False))
+            if not leads_inward(arrival.page.url, address):
+                fetcher.submit(
+                    Request(address, headers=_headers(arrival.page.url, address), page=False)
+                )
         while fetcher.pending:
             for outcome in fetcher.poll(1):
                 if copy := _as_data(outcome):
                     copies[outcome.request.url] = copy
     return copies
+
+
+def _headers(page: str, picture: str) -> tuple[tuple[str, str], ...]:
+    """Say who asks, as a browser does. Our own servers refuse another site's request by it."""
+    if not urls.is_web(page):
+        return ()
+    site = "same-origin" if urls.origin(page) == urls.origin(picture) else "cross-site"
+    return ("Referer", f"{urls.origin(page)}/"), ("Sec-Fetch-Site", site)
 
 
 def _as_data(outcome: Outcome) -> str | None:

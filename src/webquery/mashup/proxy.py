@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from secrets import token_urlsafe
 
@@ -26,8 +27,8 @@ from webquery.server.problems import Problem
 from webquery.settings import Settings
 from webquery.sources import page_of, with_limits
 
-LOCATE = "/.webquery/locate"
-
+_LOCATE = "/.webquery/locate"
+_STORAGE = "/.webquery/storage"
 _TICKET = re.compile(r"[?&]webquery-ticket=([\w-]+)$")
 _TICKETS_KEPT = 8
 _NOT_SENT = re.compile(
@@ -54,6 +55,14 @@ def site_of(page: Page) -> str:
     return page.root or urls.origin(page.url) + "/"
 
 
+def sandbox_of(headers: Mapping[str, str]) -> str | None:
+    """Give the directive by which a site keeps content that is not its own out of its origin."""
+    for directive in re.split("[;,]", headers.get("content-security-policy", "").lower()):
+        if directive.split()[:1] == ["sandbox"] and "allow-same-origin" not in directive:
+            return " ".join(directive.split())
+    return None
+
+
 class Proxy:
     """Made in any thread, and used in the server's."""
 
@@ -67,6 +76,7 @@ class Proxy:
         self._cookies = SharedCookies(self._relay.fetcher, host)
         self._tickets: dict[str, Showing] = {}
         self._current = first
+        self._stored = "{}"
 
     def admit(self, showing: Showing) -> str:
         """Give the path at which a frame of another origin may open this page."""
@@ -92,8 +102,11 @@ class Proxy:
             raise Problem(403, "Only the part itself may use its origin", "open the mashup's page")
         if "service-worker" in asked.headers:
             raise Problem(403, "A part cannot have a service worker")
-        if path == LOCATE and asked.method == "POST":
+        if path == _LOCATE and asked.method == "POST":
             return await self._locate(asked)
+        if path == _STORAGE and asked.method == "PUT":
+            self._stored = (await asked.body()).decode(errors="replace")
+            return Answer(status_code=204)
         self._cookies.take(asked.headers.get("cookie", ""))
         return await self._pass_on(asked, url, self._current, entering=False)
 
@@ -137,7 +150,7 @@ class Proxy:
         if isinstance(outcome, Failure):
             error = outcome.error(self._ledger.secrets)
             raise Problem(outcome.status or 502, error.cause, error.remedy)
-        if is_frame and not 300 <= outcome.status < 400:
+        if is_frame and not 300 <= outcome.status < 400 and not sandbox_of(outcome.headers):
             page = page_of(outcome, self._options)
             if page.format == "html":
                 return await self._document(page, outcome.status, showing, entering=entering)
@@ -162,6 +175,8 @@ class Proxy:
             is_own = location.startswith(self.site)
             path = "/" + location.removeprefix(self.site).lstrip("/")
             headers["location"] = path if is_own else location
+        if sandbox := sandbox_of(response.headers):
+            headers["content-security-policy"] = sandbox
         body = response.body or b""
         if headers.get("content-type", "").startswith("text/css"):
             body = body.replace(self.site.encode(), b"/")  # Fonts load only from the own origin.
@@ -176,11 +191,14 @@ class Proxy:
         def prepare() -> tuple[bytes, str]:
             config = {
                 "site": self.site,
-                "locate": LOCATE,
+                "locate": _LOCATE,
+                "storage": _STORAGE,
+                "stored": self._stored,
                 "guesses": first_guesses(page, showing.areas, self._settings),
                 "gestures": [(g.kind, g.target, g.value) for g in gestures],
             }
-            scripts = [browser_script(), asset("gestures.js")] if gestures else []
+            scripts = [asset("part.js"), asset("storage.js")]
+            scripts += [browser_script(), asset("gestures.js")] if gestures else []
             scripts += [asset("hiding.js")] * bool(showing.areas) + [showing.script]
             return injected(page, self.site, config, scripts, hides=bool(showing.areas))
 

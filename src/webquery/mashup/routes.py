@@ -40,7 +40,7 @@ def router(studio: Studio) -> APIRouter:
             {"q": keyword, **draft},
             identity=sha256(repr((studio.path.resolve(), draft)).encode()).hexdigest()[:16],
             # Another site's link must not send its keyword anywhere with the user's cookies.
-            runs=request.headers.get("sec-fetch-site") != "cross-site",
+            runs=request.headers.get("sec-fetch-site", "none") in ("none", "same-origin"),
             editable=studio.editable,
         )
         return HTMLResponse(html, headers={_CSP: page.POLICY})

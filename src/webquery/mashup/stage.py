@@ -13,12 +13,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from webquery import urls
 from webquery.errors import Error, SourceError
-from webquery.fetch.guard import is_public
 from webquery.mashup.arrival import Arrival
 from webquery.mashup.description import Area
-from webquery.mashup.proxy import Proxy, Showing, site_of
+from webquery.mashup.locality import is_local
+from webquery.mashup.proxy import Proxy, Showing, sandbox_of, site_of
 from webquery.server.origins import host_name
 from webquery.server.problems import Problem, problem_of
 from webquery.server.refusals import refusal
@@ -28,8 +27,6 @@ FRAME_SANDBOX = (
     "allow-scripts allow-same-origin allow-forms allow-popups allow-popups-to-escape-sandbox"
 )
 """All but taking the page elsewhere, dialogs and downloads."""
-
-_LOCAL_NAME = re.compile(r"[^.]+|.*\.(localhost|local|internal|test)")
 
 
 class Stage:
@@ -49,6 +46,11 @@ class Stage:
             raise SourceError(
                 f"{page.url} is no HTML page, so it cannot be a live part",
                 remedy="show it with a static ContentType, or with a Query",
+            )
+        if sandbox_of(page.headers):
+            raise SourceError(
+                f"{page.url} is sandboxed by its site, so it cannot be a live part",
+                remedy="show it with a static ContentType",
             )
         label = re.sub(r"[^a-z0-9]+", "-", name.lower())[:30].strip("-") or "part"
         digest = sha256(repr((self._identity, name, site_of(page))).encode()).hexdigest()
@@ -72,7 +74,7 @@ class Stage:
             answer: Response = await proxy.answer(Request(scope, receive))
         except (Problem, Error) as error:
             answer = refusal(problem_of(error))
-        answer.headers["content-security-policy"] = _policy(proxy.site, scope["server"][1])
+        answer.headers.append("content-security-policy", _policy(proxy.site, scope["server"][1]))
         answer.headers["cross-origin-resource-policy"] = "same-origin"
         await answer(scope, receive, send)
 
@@ -84,12 +86,9 @@ def _host(scope: Scope) -> str:
 def _policy(site: str, port: int) -> str:
     """Browsers trust a page from this machine with its other servers, which a public site must
     not inherit. Those speak plain HTTP, so its page is kept to HTTPS."""
-    host = urls.host_and_port(site)[0] if urls.is_web(site) else "localhost"
-    is_address = re.fullmatch(r"[\d.]+|.*:.*", host)
-    is_local = not is_public(host) if is_address else _LOCAL_NAME.fullmatch(host)
-    others = "*" if is_local else "https: wss:"
+    others = "*" if is_local(site) else "https: wss:"
     return (
         f"default-src 'self' {others} data: blob: 'unsafe-inline' 'unsafe-eval'; "
         f"frame-ancestors 'self' http://127.0.0.1:{port} http://localhost:{port}; "
-        f"sandbox {FRAME_SANDBOX}" + ("" if is_local else "; form-action 'self' https:")
+        f"sandbox {FRAME_SANDBOX}" + ("" if is_local(site) else "; form-action 'self' https:")
     )

@@ -33,12 +33,14 @@ _HEIGHTS = range(100, 4001)
 _ONCE = ("StartPage", "InputType", "InputArea", "ContentStyle", "Query")
 _ITEMS = (*_ONCE, "ContentArea", "ContentType")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+_MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<)[^/!]", re.DOTALL)
+_LINE = "webquery:line"
 _DEFAULTS = Settings()
 
 
 class _Fault(Exception):
     def __init__(self, element: Element, cause: str, remedy: str) -> None:
-        self.line, self.cause, self.remedy = element.source_line, cause, remedy
+        self.line, self.cause, self.remedy = _line(element), cause, remedy
 
 
 def read_description(path: Path, settings: Settings = _DEFAULTS) -> Description:
@@ -63,7 +65,7 @@ def parse_description(body: bytes, path: Path, settings: Settings = _DEFAULTS) -
         format="xml", max_bytes=settings.max_query, max_nesting=settings.max_nesting
     )
     try:
-        return _description(Page(str(path), body, options=options).tree, path.parent)
+        return _description(_with_lines(Page(str(path), body, options=options)), path.parent)
     except SourceError as error:
         raise UsageError(error.cause, remedy="correct the file") from None
     except _Fault as fault:
@@ -88,6 +90,22 @@ def to_wacdl(description: Description) -> str:
         "</wacdl>\n",
     ]
     return "\n".join(lines)
+
+
+def _with_lines(page: Page) -> Node:
+    """The XML parser keeps no positions, but elements come in the order of their start tags."""
+    tree, source = page.tree, page.source
+    starts = (found.start() for found in _MARKUP.finditer(source) if found[1])
+    line, counted = 1, 0
+    for element in tree.select("*"):
+        start = next(starts, counted)
+        line, counted = line + source.count("\n", counted, start), start
+        element.attrs[_LINE] = str(line)
+    return tree
+
+
+def _line(element: Element) -> int:
+    return int(element.attr(_LINE) or 1)
 
 
 def _description(tree: Node, folder: Path) -> Description:
@@ -144,7 +162,7 @@ def _target(element: Element, default_name: str, comments: list[str]) -> Target:
         width=_size(element, "width", range(1, COLUMNS + 1)),
         height=_size(element, "height", _HEIGHTS),
         comments=(*comments, *(n.data for n in element.descendants if isinstance(n, Comment))),
-        line=element.source_line,
+        line=_line(element),
     )
 
 
@@ -190,7 +208,7 @@ def _contents(target: Element, items: dict[str, list[Element]]) -> tuple[Content
 def _area(item: Element) -> Area:
     if (path := _value(item)) is None:
         raise _Fault(item, f"the <{item.tag}> is empty", "give a selector, an XPath or a path")
-    return Area(path, item.attr("signature") or None, item.source_line)
+    return Area(path, item.attr("signature") or None, _line(item))
 
 
 def _value(item: Element) -> str | None:

@@ -125,7 +125,8 @@
     if (performance.now() > patientUntil) pause = Math.min(pause * 2, LONGEST_PAUSE);
   }
 
-  new MutationObserver((records) => {
+  function notice(records) {
+    if (!records.length) return;
     for (const node of records.flatMap((record) => [...record.addedNodes])) {
       if (!node.querySelectorAll) continue;
       for (const image of [node, ...node.querySelectorAll("img")]) {
@@ -134,7 +135,24 @@
     }
     release();
     plan();
-  }).observe(document, { childList: true, subtree: true });
+  }
+  const observer = new MutationObserver(notice);
+  observer.observe(document, { childList: true, subtree: true });
+
+  // A picture that a script makes begins to load in a microtask, so ours must be queued before.
+  function noticeFirst(holder, name, from = holder) {
+    const property = Object.getOwnPropertyDescriptor(from, name);
+    const kind = property.set ? "set" : "value";
+    function early(...values) {
+      queueMicrotask(() => notice(observer.takeRecords()));
+      return property[kind].apply(this, values);
+    }
+    Object.defineProperty(holder, name, { ...property, [kind]: early });
+  }
+  noticeFirst(Element.prototype, "innerHTML");
+  noticeFirst(Element.prototype, "insertAdjacentHTML");
+  noticeFirst(HTMLImageElement.prototype, "src");
+  noticeFirst(HTMLImageElement.prototype, "setAttribute", Element.prototype);
 
   display();
   // A page may wait long for some advertisement, so its own markup is enough to begin.

@@ -42,39 +42,6 @@
   redirect(History.prototype, "pushState", 2);
   redirect(History.prototype, "replaceState", 2);
 
-  // A framed page of another site may keep only cookies of this kind.
-  const cookie = Object.getOwnPropertyDescriptor(Document.prototype, "cookie");
-  Object.defineProperty(Document.prototype, "cookie", {
-    ...cookie,
-    set(text) {
-      const kept = String(text).replace(/;\s*(domain|path|samesite)\s*=[^;]*/gi, "");
-      cookie.set.call(this, `${kept}; Path=/; Secure; SameSite=None; Partitioned`);
-    },
-  });
-
-  // A browser that blocks third-party cookies denies storage too, and scripts would stop at that.
-  for (const name of ["localStorage", "sessionStorage"]) {
-    try {
-      window[name];
-    } catch {
-      Object.defineProperty(window, name, { value: passingStorage() });
-    }
-  }
-
-  function passingStorage() {
-    const items = Object.create({
-      getItem: (key) => (Object.hasOwn(items, key) ? String(items[key]) : null),
-      setItem: (key, value) => void (items[key] = String(value)),
-      removeItem: (key) => void delete items[key],
-      clear: () => Object.keys(items).forEach((key) => delete items[key]),
-      key: (index) => Object.keys(items)[index] ?? null,
-      get length() {
-        return Object.keys(items).length;
-      },
-    });
-    return items;
-  }
-
   // A link that no script has taken for itself opens the real site in a new tab.
   function openElsewhere(event) {
     const link = event.composedPath().find((node) => node.matches?.("a[href], area[href]"));

@@ -9,7 +9,7 @@ const coast = Array.from({ length: 90 }, (_, step) => {
 });
 const spots = places.map((_, number) => around(seed + number * 2.1, number ? 54 : 0));
 const towns = spots.map(
-  ([x, y], number) => `<g role="button" tabindex="0" style="cursor: pointer">
+  ([x, y], number) => `<g role="button" tabindex="0" style="cursor: pointer; outline: 0">
     <circle cx="${x}" cy="${y}" r="${number ? 5 : 7}" fill="#2f6b5c" stroke="#fff" stroke-width="2"/>
     <text x="${x}" y="${y - 11}" text-anchor="middle" font-size="12" fill="#22292f">${places[number]}</text></g>`,
 );
@@ -20,11 +20,10 @@ figure.innerHTML = `<svg viewBox="0 0 400 230" style="display: block; width: 100
 
 figure.querySelectorAll("g").forEach((town, number) => {
   const distance = Math.round(Math.hypot(spots[number][0] - spots[0][0], spots[number][1] - spots[0][1]));
-  town.onclick = () => {
+  town.onfocus = town.onclick = () => {
     for (const dot of figure.querySelectorAll("circle")) dot.style.fill = town.contains(dot) ? "#d1495b" : "";
     figure.querySelector("figcaption").textContent = number
       ? `${places[number]} lies ${distance} km from ${places[0]}.`
       : `${places[0]} is the capital.`;
   };
-  town.onkeydown = (event) => event.key === "Enter" && town.onclick();
 });
