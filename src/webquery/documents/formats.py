@@ -49,6 +49,7 @@ _BINARY_CHARACTER = re.compile(r"[\x00-\x06]")
 _SPREADSHEET_TYPE = "application/vnd.ms-excel"
 _PROLOGUE = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->)*+", re.S)
 _HTML_ROOT = re.compile(r"<(?:!doctype\s+)?html[\s>]", re.I)
+_HTML_ROOT_BYTES = re.compile(rb"\s*+" + _HTML_ROOT.pattern.encode(), re.I)
 _HTML_OPENING = re.compile(
     r"<(?:head|body|meta|link|base|title|script|style|iframe|h[1-6]|div|span|font|table|form"
     r"|main|nav|header|section|article|ul|ol|dl|pre|img|center|a|b|br|p)[\s/>]",
@@ -89,6 +90,11 @@ def extension(url: str, disposition: str | None = None) -> str:
     name = name or unquote(url.partition("?")[0].rpartition("/")[2])
     _, dot, ending = name.lower().removesuffix(".gz").rpartition(".")
     return ending if dot else ""
+
+
+def opens_as_html(body: bytes) -> bool:
+    """Tell most pages without decoding anything."""
+    return _HTML_ROOT_BYTES.match(body, 0, OPENING) is not None
 
 
 def detect_format(media_type: str, extension: str, opening: str) -> Format:

@@ -69,6 +69,8 @@ class Page:
         extension = formats.extension(self.url, self.headers.get("content-disposition"))
         if extension in ("tar", "tgz"):
             return "binary"
+        if self.media_type == "text/html" and formats.opens_as_html(self.body):
+            return "html"
         opening = encodings.decode(self._opening, self._stated or "UTF-8")
         found = formats.detect_format(self.media_type, extension, opening)
         if found == "json" and formats.holds_json_lines(self._source_of_data):

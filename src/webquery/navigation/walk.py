@@ -38,6 +38,11 @@ class Walk:
         self._uses_forms = uses_forms(path)
         self._whole = whole
         self._needs = tuple(dict.fromkeys(chain(needs, *map(needs_of, steps_of(path)))))
+        signs_in = self._uses_forms or self._web.settings.cookies or self._web.settings.header
+        if signs_in and any(isinstance(step, Link) for step in steps_of(path)):
+            from webquery.navigation.logins import logout_links
+
+            self._needs += (logout_links,)
         self._scout = Scout(moves, self._needs, whole=whole)
 
     def run(self, starts: Iterable[Start]) -> Iterator[Found | None]:

@@ -1,17 +1,20 @@
 """The columns of each kind of range, and what must be read from a page to compute them."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from email.utils import parsedate_tz
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from webquery.documents.links import anchors, resources
 from webquery.documents.page import Page
 from webquery.navigation.reading import Extractor
-from webquery.navigation.trail import Found
-from webquery.settings import Settings
-from webquery.sql.ranges import RangeKind
+
+if TYPE_CHECKING:  # A worker process imports this module, and starts sooner without these.
+    from webquery.navigation.trail import Found
+    from webquery.settings import Settings
+    from webquery.sql.ranges import RangeKind
 
 TEXT, TEXTS = "VARCHAR", "VARCHAR[]"
 
@@ -81,6 +84,7 @@ def _media_type(found: Found) -> str | None:
 
 def _modified(found: Found) -> str | None:
     from datetime import UTC, datetime, timedelta
+    from email.utils import parsedate_tz
 
     if parts := parsedate_tz(found.document.response.headers.get("last-modified")):
         try:

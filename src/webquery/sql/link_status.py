@@ -1,5 +1,7 @@
 """`link_status(u)`: whether an address answers, and whether its fragment is there."""
 
+from collections import defaultdict
+
 from webquery import urls
 from webquery.documents.fragments import fragment_names, has_fragment
 from webquery.fetch.messages import Failure, Request
@@ -12,17 +14,16 @@ from webquery.sql.tables import RangeTable
 
 def check_links(web: Web, database: Database, table: RangeTable, links: list[str]) -> None:
     """Add each link and its state to the table."""
-    visits: dict[str, Visit | str] = {}
+    by_address: dict[str, list[str]] = defaultdict(list)
     for link in links:
-        address = link.partition("#")[0]
-        if address not in visits:
-            visits[address] = _ask(web, address)
-    states = []
-    for link in links:
-        address, _, fragment = link.partition("#")
-        visit = visits[address]
-        states.append(visit if isinstance(visit, str) else _state(web, visit, fragment))
-    rows = arrow_table([links, states], ["VARCHAR", "VARCHAR"])
+        by_address[link.partition("#")[0]].append(link)
+    visits = [_ask(web, address) for address in by_address]
+    states: dict[str, str] = {}
+    for visit, alike in zip(visits, by_address.values(), strict=True):
+        states |= (
+            dict.fromkeys(alike, visit) if isinstance(visit, str) else _states(web, visit, alike)
+        )
+    rows = arrow_table([list(states), list(states.values())], ["VARCHAR", "VARCHAR"])
     database.load(rows, f"INSERT INTO {table.name} (__wq_key, __wq_c0) SELECT *")
 
 
@@ -37,10 +38,14 @@ def _ask(web: Web, address: str) -> Visit | str:
     return web.want(Request(url, whole=False), (fragment_names,))
 
 
-def _state(web: Web, visit: Visit, fragment: str) -> str:
+def _states(web: Web, visit: Visit, links: list[str]) -> dict[str, str]:
     outcome = web.wait(visit)
     web.use(outcome)
     if isinstance(outcome, Failure):
-        return "broken" if outcome.kind == "broken" else "unchecked"
-    names = web.fact(outcome, fragment_names) if fragment else None
-    return "ok" if names is None or has_fragment(names, fragment) else "missing-fragment"
+        return dict.fromkeys(links, "broken" if outcome.kind == "broken" else "unchecked")
+    fragments = {link: link.partition("#")[2] for link in links}
+    names = web.fact(outcome, fragment_names) if any(fragments.values()) else None
+    return {
+        link: "ok" if names is None or has_fragment(names, fragment) else "missing-fragment"
+        for link, fragment in fragments.items()
+    }
