@@ -4,7 +4,7 @@ import turbohtml
 import webquery
 from webquery.documents.page import Page
 from webquery.errors import UsageError
-from webquery.mashup.description import Area, Target
+from webquery.mashup.description import Area, Content, Target
 from webquery.mashup.picker.picks import Scene
 from webquery.mashup.picker.record_query import record_query
 from webquery.settings import Settings
@@ -64,7 +64,7 @@ class Frame:
         (["Second words"], "body > p:nth-of-type(2)", "text", 1),
         (["Kim"], "ul.books > li.book:nth-of-type(2) > h2 > a", "link", 1),
         (["<img>"], "body > figure > img", "image", 1),
-        (["Emma", "Heidi"], "ul.books a", "link list", 3),
+        (["Emma", "Heidi"], "li.book > h2 > a", "link list", 3),
         (["£1.50", "£2.50"], "span.price", "text list", 3),
         (["A", "B"], "div.card", "text list", 4),
         (["4", "5"], "#tides > tbody > tr > td:nth-of-type(2)", "text list", 3),
@@ -157,3 +157,38 @@ def test_a_list_becomes_a_query_that_runs(site, with_input):
         ("Heidi", "3.50"),
     ]
     assert any("q=it" in path for path in site.requested_paths) == with_input
+
+
+def test_picks_hold_on_the_page_of_another_keyword():
+    def article(name, rows, second):
+        return (
+            f'<div id="{name}"><div id="about-{name}"><h2>{name}</h2><p>In <b>short</b></p>'
+            f"<p>{second}</p><p>More</p><table>{rows}</table></div></div>"
+        )
+
+    peru = article("peru", "<tr><th>Capital<td>Lima<tr><th>Coast<td>Long", "High land")
+    chad = article("chad", "<tr><th>Lake<td>Wide<tr><th>Capital<td>Ndjamena", "<i>Dry</i> land")
+    frame, other = Frame(peru, peru), Frame(chad, chad, "Chad").scene
+    findings = [
+        other.survey(frame.click(t).area, many=False) for t in ("High land", "Lima", "Long")
+    ]
+    assert [(list(each.samples), each.note) for each in findings] == [
+        (["Dry land"], None),
+        (["Ndjamena"], None),
+        ([], None),
+    ]
+    assert "nothing on" in findings[2].problem
+
+
+def test_clicks_on_words_inside_two_items_select_the_items():
+    html = "<ol><li>An <b>old</b> boat<li>A <i>new</i> sail<li>A rope</ol>"
+    frame = Frame(html, html)
+    assert frame.texts(frame.click("old", "new")) == ["An old boat", "A new sail", "A rope"]
+
+
+def test_an_area_found_by_similarity_is_mended():
+    scene = Frame().scene
+    stale = Content(Area("BODY:0:null/UL:7:null/"), "text", many=True)
+    assert "most similar" in scene.survey(stale.area, many=True).note
+    mended = scene.change(stale, "anew")
+    assert (mended.area.path, scene.survey(mended.area, many=True).note) == ("li.book", None)

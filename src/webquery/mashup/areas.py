@@ -10,6 +10,7 @@ from webquery.documents.page import Page
 from webquery.errors import QueryError, SourceError
 from webquery.mashup.lists import items_in, like_elements, list_at
 from webquery.mashup.paths import (
+    Step,
     follow,
     is_path,
     lineage,
@@ -18,7 +19,7 @@ from webquery.mashup.paths import (
     path_of,
     spell_path,
 )
-from webquery.mashup.signatures import read_signature, with_wrappers
+from webquery.mashup.signatures import has_words, read_signature, with_wrappers
 from webquery.mashup.similarity import Candidate, rank
 from webquery.selectors.selector import compile_selector
 from webquery.settings import Settings
@@ -56,13 +57,12 @@ def locate(
         exact = [found] if (found := follow(page.tree, path)) is not None else []
     signed = read_signature(signature, area, settings) if signature else None
     # An area that counts siblings may match a stranger, which only a signature can tell.
-    if exact and not (signed and (path or _COUNTS_SIBLINGS.search(area))):
+    if exact and not (signed and (path or (_COUNTS_SIBLINGS.search(area) and not many))):
         return _as_written(exact, area, many=many)
     if (steps := signed or path) is None:
         raise SourceError(f"nothing on {page.url} matches the area {area}", remedy=_REMEDY)
     ranked = rank(page.tree, steps)
-    held = next((each for each in ranked if each.element in exact), None)
-    if held and held.fits and not _is_outdone(held, ranked[0]):
+    if exact and _stands(exact, ranked, steps, is_whole_path=path is not None):
         return _as_written(exact, area, many=many)
     problem = f"the area {area} " + ("now leads to another element" if exact else "has no match")
     element = _most_similar(ranked, f"{problem} on {page.url}")
@@ -114,9 +114,20 @@ def _as_written(exact: list[Element], area: str, *, many: bool) -> Located:
     return Located(exact)
 
 
-def _is_outdone(held: Candidate, best: Candidate) -> bool:
-    """A new wrapper takes over the path of what it holds, and is much like it."""
-    return best.cost < held.cost - (0 if held.element in best.element.ancestors else _MARGIN)
+def _stands(
+    exact: list[Element], ranked: Sequence[Candidate], steps: Sequence[Step], *, is_whole_path: bool
+) -> bool:
+    """Tell whether the signature lets an area's own match stand."""
+    if not ranked or not ranked[0].fits:
+        # A selector leaves out what varies from page to page, which its signature does not.
+        return not is_whole_path
+    held = next((each for each in ranked if each.element in exact), None)
+    if held is None:
+        return False
+    # A new wrapper takes over the path of what it holds, and is much like it.
+    if held.element in ranked[0].element.ancestors:
+        return False
+    return held.cost - ranked[0].cost < (_MARGIN if has_words(steps[-1]) else 2 * _MARGIN)
 
 
 def _most_similar(ranked: Sequence[Candidate], problem: str) -> Element:

@@ -40,6 +40,9 @@ def sign(element: Element, area: str, *, words: bool) -> str:
             kinds += NEIGHBOURS + FOLLOWERS + CHILDREN + LABEL + (WORDS if words else "")
         if height == 0:
             kinds += BUILD + (TEXT + SURROUNDINGS if words else "")
+        if not words and _has_own_text(each):
+            # The markup in running text is content too.
+            kinds = kinds.replace(CHILDREN, "").replace(BUILD, "")
         groups.append("".join(t for k in kinds for t in sorted(traits(each, k))[:_KEPT_OF_A_KIND]))
     return f"1|{_digest(area.strip())}|{'/'.join(groups)}|{spell_path(path_of(element))}"
 
@@ -60,6 +63,10 @@ def read_signature(signature: str, area: str, settings: Settings) -> list[Step] 
         step._replace(traits=frozenset(re.findall(".{5}", group)))
         for step, group in zip(steps, groups, strict=True)
     ]
+
+
+def has_words(step: Step) -> bool:
+    return any(trait[0] == WORDS for trait in step.traits)
 
 
 def traits(element: Element, kind: str) -> set[str]:
@@ -105,9 +112,11 @@ def _values_beside(element: Element, kind: str) -> Iterable[str]:
 
 def is_wrapper(element: Element) -> bool:
     """Tell whether this is a plain box with no text of its own."""
-    return element.tag in ("div", "span", "section") and not any(
-        isinstance(node, Text) and node.data.strip() for node in element.children
-    )
+    return element.tag in ("div", "span", "section") and not _has_own_text(element)
+
+
+def _has_own_text(element: Element) -> bool:
+    return any(isinstance(node, Text) and node.data.strip() for node in element.children)
 
 
 def _only_child(element: Element) -> Element | None:

@@ -155,7 +155,7 @@ class _Alignment:
         if new and _GENERATED.search(new) and old[:3] != new[:3]:
             return _OTHER_ID * 0.75
         # `footer` where `results` stood is more likely its neighbour than its new name.
-        return _OTHER_ID * (2.25 if last else 1.5)
+        return _OTHER_ID * (2.25 if last and step.tag in _BOXES else 1.5)
 
     def _has_most(self, element: Element, step: Step, kind: str) -> bool:
         noted = {trait for trait in step.traits if trait[0] == kind}

@@ -1,6 +1,6 @@
 """What clicks mean: two similar items mean their list, and a control means a kind of input."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from turbohtml import Element
 
@@ -12,10 +12,32 @@ from webquery.mashup.paths import lineage
 from webquery.mashup.picker.naming import common_ancestor, lasting_classes
 
 _BOX = "textarea, input:not([type]), input:is([type=text i], [type=search i], [type=number i])"
+_KINDS: tuple[tuple[ContentKind, str], ...] = (
+    ("object", "video, audio, object, embed, iframe"),
+    ("image", "img"),
+    ("link", "a[href]"),
+)
+_MARKUP = ("b", "i", "em", "strong", "code", "mark", "small")
 _LINK = "a[href], a[onclick], area[href]"
 
 
-def list_of(examples: Sequence[Element]) -> list[Element] | None:
+def list_through(known: Sequence[Element], clicked: Element) -> list[Element] | None:
+    """Give the list that a further click means, which may have fallen on a word inside an item."""
+    for picked in _with_blocks(known[0]) if len(known) == 1 else known[:1]:
+        for each in lineage(clicked)[::-1]:
+            if each != picked and (items := _list_of([picked, *known[1:][-1:], each])):
+                return items
+    return None
+
+
+def _with_blocks(element: Element) -> Iterator[Element]:
+    for each in lineage(element)[::-1]:
+        yield each
+        if each.tag not in _MARKUP:
+            return
+
+
+def _list_of(examples: Sequence[Element]) -> list[Element] | None:
     """Give all that are like these in the same way, or None if these are not alike."""
     chains = [lineage(each) for each in examples]
     if len(set(examples)) < 2 or len({tuple(e.tag for e in chain) for chain in chains}) > 1:
@@ -55,16 +77,15 @@ def _are_alike(level: Sequence[Element]) -> bool:
 def _descend(found: list[Element], levels: Sequence[Sequence[Element]]) -> list[Element]:
     for level in levels:
         tag, classes = level[0].tag, _shared_classes(level)
-
-        def fitting(parent: object, tag: str = tag, classes: set[str] = classes) -> list[Element]:
-            children = child_elements(parent) if isinstance(parent, Element) else []
-            return [e for e in children if e.tag == tag and all(map(e.has_class, classes))]
-
         # Where the examples agree on a place, as the cells of a column do, it is kept.
-        places = {fitting(each.parent).index(each) for each in level}
+        places = {_fitting(lineage(each)[-2], tag, classes).index(each) for each in level}
         span = slice(min(places), min(places) + 1) if len(places) == 1 else slice(None)
-        found = [child for parent in found for child in fitting(parent)[span]]
+        found = [child for parent in found for child in _fitting(parent, tag, classes)[span]]
     return found
+
+
+def _fitting(parent: Element, tag: str, classes: set[str]) -> list[Element]:
+    return [e for e in child_elements(parent) if e.tag == tag and all(map(e.has_class, classes))]
 
 
 def input_at(clicked: Element) -> tuple[InputType, Element]:
@@ -95,7 +116,7 @@ def _links_round(link: Element) -> Element:
         is_index = sum(_look(e) == _look(box) for e in outer.iter_elements(box.tag)) > 1
         if is_index and outer.tag not in ("body", "main"):
             return outer
-    return box
+    return above[above.index(box) + 1] if box.tag == "tbody" else box
 
 
 def keywords_in(area: Element) -> list[str]:
@@ -111,10 +132,3 @@ def kind_of(element: Element) -> ContentKind:
         if inner is not None and visible_text(inner) == visible_text(element):
             return kind
     return "text"
-
-
-_KINDS: tuple[tuple[ContentKind, str], ...] = (
-    ("object", "video, audio, object, embed, iframe"),
-    ("image", "img"),
-    ("link", "a[href]"),
-)

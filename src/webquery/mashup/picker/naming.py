@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 from turbohtml import Element
 
@@ -18,37 +17,36 @@ _NAMING_ATTRIBUTES = ("name", "itemprop", "data-testid", "role")
 _PLAIN_VALUE = re.compile(r"[\w .\[\]-]{1,40}")
 _LANDMARKS = ("h1", "main", "article", "form", "table", "nav", "header", "footer", "select")
 _ANCHORS_TRIED = 6
+_EXAMPLES = 50
 
 
 def selectors_for(elements: Sequence[Element], keyword: str, *, many: bool) -> Iterator[str]:
     """Yield selectors that match these elements and perhaps others. The last counts siblings."""
-    first = elements[0]
-    own = [step for step in _steps(first, keyword) if all(e.matches(step) for e in elements)]
-    own = [step for step in own if not (many and step.startswith("#"))]
+    own = [step for step in _shared_steps(elements, keyword) if not (many and step[0] == "#")]
     yield from own
     if not many:
-        yield from _by_label(first, keyword)
-    tag = css_name(first.tag)
-    shared = common_ancestor(elements)
-    above = lineage(shared)[:-1] if len(elements) == 1 else lineage(shared)
-    anchors = [(each, step) for each in above[::-1] for step in _steps(each, keyword)]
-    for anchor, head in anchors[:_ANCHORS_TRIED]:
-        joint = " > " if first.parent == anchor else " "
-        yield from (f"{head}{joint}{tail}" for tail in (*own, tag))
+        yield from _by_label(elements[0], keyword)
+    levels = list(zip(*map(lineage, elements), strict=False))
+    heads = [
+        (depth, head)
+        for depth in range(len(levels) - 2, 0, -1)
+        for head in _shared_steps(levels[depth], keyword)
+    ][:_ANCHORS_TRIED]
+    for depth, head in heads:
+        yield from (f"{head}{' > ' if depth == len(levels) - 2 else ' '}{tail}" for tail in own)
     for counting in (False, True):
-        columns = list(zip(*map(lineage, elements), strict=False))
-        steps = [_step_for(each, keyword, counting=counting) for each in columns]
+        steps = [_step_for(level, keyword, counting=counting) for level in levels]
         if many and len(elements) == 1:
-            steps[-1] = _step_for([first], keyword, counting=False, items=True)
-        for anchor, head in anchors[:_ANCHORS_TRIED]:
-            yield " > ".join([head, *steps[len(lineage(anchor)) :]])
-        yield " > ".join(["body", *steps[1:]])
+            steps[-1] = _step_for(elements, keyword, counting=False)
+        for depth, head in [*heads, (0, "body")]:
+            yield " > ".join([head, *steps[depth + 1 :]])
 
 
 def common_ancestor(elements: Sequence[Element]) -> Element:
     """Give the deepest element that is or holds all of these."""
     levels = zip(*map(lineage, elements), strict=False)
-    return [level[0] for level in levels if len(set(level)) == 1][-1]
+    shared: list[Element] = [level[0] for level in levels if len(set(level)) == 1]
+    return shared[-1]
 
 
 def lasting_classes(element: Element, keyword: str = "") -> list[str]:
@@ -60,6 +58,10 @@ def _lasts(name: str, keyword: str) -> bool:
     """A name that holds the keyword, like `#france`, is gone with the next keyword."""
     words = [word for word in re.findall(r"\w+", keyword.lower()) if len(word) > 2]
     return not _GENERATED.search(name) and not any(word in name.lower() for word in words)
+
+
+def _shared_steps(level: Sequence[Element], keyword: str) -> list[str]:
+    return [step for step in _steps(level[0], keyword) if all(e.matches(step) for e in level)]
 
 
 def _steps(element: Element, keyword: str) -> list[str]:
@@ -87,19 +89,17 @@ def _by_label(element: Element, keyword: str) -> Iterator[str]:
             yield f"//{label.tag}[normalize-space() = '{text}']/following-sibling::{element.tag}[1]"
 
 
-def _step_for(
-    level: Sequence[Element], keyword: str, *, counting: bool, items: bool = False
-) -> str:
+def _step_for(level: Sequence[Element], keyword: str, *, counting: bool) -> str:
     """Spell what these elements, all at one depth, have in common."""
     first = level[0]
     classes = [c for c in lasting_classes(first, keyword) if all(e.has_class(c) for e in level)]
     step = ".".join(map(css_name, [first.tag, *classes[:1]]))
-    if items or not counting:
+    if not counting:
         return step
-    places = {_of_its_type(element).index(element) for element in set(level)}
+    places = {_of_its_type(element).index(element) for element in level[:_EXAMPLES]}
     has_rivals = any(
         other != element and other.matches(step)
-        for element in chain(level[:1], level[-1:])
+        for element in (level[0], level[-1])
         for other in _of_its_type(element)
     )
     return f"{step}:nth-of-type({places.pop() + 1})" if has_rivals and len(places) == 1 else step

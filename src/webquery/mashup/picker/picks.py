@@ -1,7 +1,7 @@
 """Turn elements of the running page into areas that also hold in the page as it is fetched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from turbohtml import Element
@@ -13,13 +13,13 @@ from webquery.mashup.areas import elements_as_css, locate
 from webquery.mashup.description import Area, Content, InputType
 from webquery.mashup.lists import like_elements, list_at
 from webquery.mashup.paths import lineage
-from webquery.mashup.picker.gathering import input_at, keywords_in, kind_of, list_of
+from webquery.mashup.picker.gathering import input_at, keywords_in, kind_of, list_through
 from webquery.mashup.picker.naming import selectors_for
 from webquery.mashup.signatures import sign
 from webquery.selectors.selector import compile_selector
 from webquery.settings import Settings
 
-Change = Literal["wider", "all", "one"]
+Change = Literal["wider", "all", "one", "anew"]
 
 _NUMBER = "data-webquery-n"
 _SAMPLES = 3
@@ -62,16 +62,18 @@ class Scene:
         known = self._found(self.live, previous.area, previous.many) if previous else []
         if previous and clicked in known:
             return previous, True
-        if previous and known and previous.kind != "dynamic":
-            for each in lineage(clicked)[::-1]:
-                if items := list_of([known[0], known[-1], each]):
-                    return Content(self._area(items, many=True), previous.kind, True), True
+        if previous and known and (items := list_through(known, clicked)):
+            is_same_kind = previous.kind != "dynamic" and known[0] in items
+            kind = previous.kind if is_same_kind else kind_of(items[0])
+            return Content(self._area(items, many=True), kind, True), True
         return Content(self._area([clicked], many=False), kind_of(clicked)), False
 
     def change(self, content: Content, change: Change) -> Content:
         elements = self.elements(content)
         if not elements:
             raise UsageError("the list is empty on this page", remedy="try another keyword")
+        if change == "anew":
+            return replace(content, area=self._area(elements, many=content.many))
         if change == "one":
             return Content(self._area(elements[:1], many=False), content.kind)
         if change == "all":
@@ -113,6 +115,9 @@ class Scene:
             if _correspond(elements, fetched := self._select(self._fetched, each)):
                 path, models = each, fetched
                 break
+        if path.startswith("//"):
+            # Where its label is absent, the most similar cell belongs to another label.
+            return Area(path)
         # A list's first item is picked for its place, and what answers a keyword varies with it.
         is_item = models[0].closest("li:first-child, article:first-of-type") is not None
         return Area(path, sign(models[0], path, words=not (many or is_item or self._keyword)))
@@ -133,7 +138,8 @@ class Scene:
 
 def _correspond(live: Sequence[Element], fetched: Sequence[Element]) -> bool:
     return len(live) == len(fetched) and all(
-        one.tag == other.tag and visible_text(one) == visible_text(other)
+        one.tag == other.tag
+        and (one.text == other.text or visible_text(one) == visible_text(other))
         for one, other in zip(live[:20], fetched, strict=False)
     )
 

@@ -110,9 +110,10 @@ class _Picker:
         self._views[view] = arrival.page, keyword
         self._views.pop(view - _VIEWS_KEPT, None)
         script = (_ASSETS / "frame.js").read_text(encoding="utf-8")
+        title = arrival.page.title
         name = f"picker-{view % _VIEWS_KEPT}"
         frame = self._studio.stage.show(name, arrival, request.url.port or 80, script=script)
-        return {"view": view, "frame": frame, "sandbox": FRAME_SANDBOX}
+        return {"view": view, "frame": frame, "sandbox": FRAME_SANDBOX, "title": title}
 
     def pick_input(self, click: Click) -> dict[str, InputType | Area]:
         input_type, area = self._scene(click).pick_input(click.number)

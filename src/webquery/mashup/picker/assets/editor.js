@@ -9,6 +9,7 @@ const HINTS = {
   input: "Click where the keyword goes: a search box, a drop-down list or one of several links.",
   keyword: "Now try a keyword, to see the page that answers it.",
   content: "Click what to show. A second, similar item selects the list; Shift-click keeps it apart.",
+  keys: "↑ ↓ move, → goes in and ← out. Enter picks, and Esc comes back here.",
   browsing: "The page takes your clicks. Untick “Use the page” to pick again.",
   preview: "This is the draft as it will run.",
 };
@@ -52,6 +53,7 @@ function drawStatus() {
   $("#hint").textContent = state.busy ?? hint();
   $("main").ariaBusy = state.busy !== null;
   $("#browsing").hidden = !state.picking;
+  $("#keys").hidden = !state.picking || isBrowsing();
   $("#preview").ariaPressed = state.previewing;
   $("#welcome").hidden = Boolean(state.picking || state.previewing || state.busy);
   document.title = `${state.description.title} · picker`;
@@ -105,6 +107,7 @@ async function openPage(picking, target = state.target) {
   state.picking = picking;
   $("#browsing input").checked = false;
   view.show(opened);
+  if (!state.target.start_page) state.target.title ??= opened.title?.split(/ [—–|·-] /)[0].slice(0, 60) ?? null;
 }
 
 async function select(target) {
@@ -137,8 +140,7 @@ async function resurvey() {
 // What scripts draw is not in the page as fetched, so only Chromium can extract it.
 async function settle(content) {
   await survey();
-  const isExtracted = content === "input" || content.kind !== "dynamic";
-  if (isExtracted && state.findings.get(content)?.scripted) state.target.browser = true;
+  if (content.kind !== "dynamic" && state.findings.get(content)?.scripted) state.target.browser = true;
 }
 
 async function picked({apart}) {
@@ -147,7 +149,7 @@ async function picked({apart}) {
   const click = await view.snapshot();
   if (state.picking === "input") {
     Object.assign(target, await call("input", click));
-    await settle("input");
+    await survey();
     draw();
     focusOn("keyword")?.select();
     return;
@@ -167,7 +169,7 @@ async function ready({address}) {
   const page = address.split("#")[0];
   state.frameAddress ??= page;
   setMode();
-  if (page !== state.frameAddress) {
+  if (isBrowsing() && page !== state.frameAddress) {
     const remedy = "what you pick here may not be in the page that the part shows";
     warn({message: `the frame has gone on to ${page}`, remedy}, "Start from here", () => {
       state.address = page;
@@ -227,8 +229,8 @@ const act = {
   tryKeyword: inTurn(() => openPage("content")),
   openAddress: inTurn(async () => {
     const typed = state.address.trim();
-    const start_page = /^[\w-]+(\.[\w-]+)+(\/|$)/.test(typed) && !/\.html?$/.test(typed.split("/")[0])
-      ? `https://${typed}` : typed;
+    const isBareHost = /^[\w-]+(\.(?!html?\b)[\w-]+)+(\/|$)/.test(typed);
+    const start_page = isBareHost ? `https://${typed}` : typed;
     await openPage("input", {...state.target, start_page});
     state.target.start_page = state.address = start_page;
   }),
@@ -285,21 +287,28 @@ const view = new View($("#view"), {
   ready: inTurn(ready, {quietly: true}),
   picked: inTurn(picked),
   changed: act.survey,
-  pointed: ({text}) => { $("#spoken").textContent = String(text); },
-  left: () => focusOn("open-part"),
+  pointed: ({text}) => {
+    $("#spoken").textContent = String(text);
+    $("#hint").textContent = HINTS.keys;
+  },
+  left: () => {
+    $("#keys").focus();
+    drawStatus();
+  },
 });
 
 $("#title").oninput = ({target}) => act.edit(state.description, {title: target.value});
 $("#save").onclick = () => act.save();
 $("#preview").onclick = () => (state.previewing ? act.select(state.target) : act.preview());
 $("#browsing input").onchange = () => { setMode(); drawStatus(); };
+$("#keys").onclick = () => view.focus();
 $("#query-close").onclick = () => $("#query").close();
 $("#query-copy").onclick = () => navigator.clipboard.writeText($("#query textarea").value).catch(warn);
 $("#query-add").onclick = inTurn(async () => {
-  const {browser} = state.target;
+  const {browser, title} = state.target;
   $("#query").close();
   await addPart($("#query textarea").value);
-  state.target.browser = browser;
+  Object.assign(state.target, {browser, title: title && `${title} as a table`});
 });
 $("#panel").onpointerdown = ({target}) => { isPressed = target.closest("button, label") !== null; };
 addEventListener("pointerup", () => setTimeout(() => {

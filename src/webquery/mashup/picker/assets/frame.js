@@ -62,7 +62,11 @@
       const {top, right, bottom, left} = each.getBoundingClientRect();
       return x >= left && x <= right && y >= top && y <= bottom;
     });
-    return deaf ?? target.closest("svg, select") ?? target;
+    // Markup inside a line of link text is not what anyone points at.
+    const link = target.closest("a[href]");
+    const isLinkText = link && target.localName !== "img" && getComputedStyle(link).display === "inline"
+      && getComputedStyle(target).display === "inline";
+    return deaf ?? target.closest("svg, select") ?? (isLinkText ? link : target);
   }
 
   function snapshot() {
@@ -124,8 +128,8 @@
   whilePicking("keydown", ({key, shiftKey}) => {
     if (key === "Escape") tell({type: "left"});
     else if (key === "Enter" && pointed) pick(pointed, shiftKey);
-    else if (key.startsWith("Arrow")) point(stepFrom(pointed, key) ?? pointed ?? document.body, {aloud: true});
-    else return false;
+    else if (!key.startsWith("Arrow")) return false;
+    else point(stepFrom(pointed, key) ?? pointed ?? document.body, {aloud: true});
   });
   addEventListener("focusin", ({target}) => {
     if (picking && document.body?.contains(target) && target.matches(":focus-visible")) point(target);
@@ -143,6 +147,7 @@
       document.adoptedStyleSheets = picking ? [...others, pickingSheet] : others;
       draw();
     },
+    point: () => point(pointed ?? stepFrom(null) ?? document.body, {aloud: true}),
     mark: ({groups}) => {
       marks = groups.flatMap(({numbers, label}) =>
         numbers.filter((number) => numbered[number])

@@ -47,19 +47,17 @@ function step(title, isDone, isNow, ...body) {
 function part(target, place, state, act) {
   const isOpen = target === state.target;
   const name = target.title || target.name;
-  const opener = button(name, isOpen ? "open-part" : `part-${place}`, () => act.select(target),
-    {className: "quiet name", "aria-expanded": isOpen});
+  const heading = isOpen
+    ? field("Title of the part", "open-part", target.title, (title) => act.edit(target, {title: title || null}),
+      {className: "name", placeholder: "Title of the part"})
+    : button(name, `part-${place}`, () => act.select(target), {className: "quiet name"});
   const mover = place > 0 && button("↑", `up-${target.name}`, () => act.moveUp(target),
     {className: "quiet", "aria-label": `Move ${name} up`, title: "Move up"});
-  const head = h("div.row.head", {}, h("h2", {}, opener), mover,
+  const head = h("div.row.head", {}, h("h2", {}, heading), mover,
     remover(name, `remove-${place}`, () => act.removePart(target)));
   if (!isOpen) return h("section.piece", {}, head);
-  const title = field("Title of the part", "part-title", target.title, (value) => {
-    act.edit(target, {title: value || null});
-    opener.textContent = value || target.name;
-  }, {placeholder: "Title of the part"});
   const body = target.query == null ? pageSteps(target, state, act) : querySteps(target, state, act);
-  return h("section.piece.open", {}, head, h("div.row", {}, title), h("ol.steps", {}, body));
+  return h("section.piece.open", {}, head, h("ol.steps", {}, body));
 }
 
 function querySteps(target, state, act) {
@@ -146,6 +144,7 @@ function card(content, place, state, act) {
     remark(finding),
     count > 0 && h("div.row.tools", {},
       button("Wider", key("wider"), () => act.adjust(content, "wider"), {title: "Take the box round it"}),
+      finding.note && button("Mend", key("mend"), () => act.adjust(content, "anew"), {title: "Name it anew"}),
       content.many && button("As a query", key("query"), () => act.showQuery(content))));
 }
 

@@ -39,6 +39,11 @@ export class View {
     this.#holder.replaceChildren();
   }
 
+  focus() {
+    this.#frame.focus();
+    this.order("point");
+  }
+
   order(order, details) {
     this.#frame?.contentWindow.postMessage({order, ...details}, this.#origin);
   }
