@@ -4,6 +4,7 @@ import sys
 from dataclasses import replace
 
 from webquery import urls
+from webquery.browser.views import given_view
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.errors import LimitError, SourceError
@@ -26,7 +27,8 @@ def load(
     if source == "-" and allow_files:
         page = Page(STANDARD_INPUT, _read_standard_input(settings.max_bytes), options=options)
     else:
-        outcome = _fetch(urls.start_url(source, allow_files=allow_files), settings, ledger)
+        request = Request(urls.start_url(source, allow_files=allow_files))
+        outcome = _fetch(given_view(request, source, settings, ledger), settings, ledger)
         if isinstance(outcome, Failure):
             raise outcome.error(ledger.secrets)
         page = page_of(outcome, options)
@@ -53,17 +55,17 @@ def with_limits(options: ReadOptions, settings: Settings) -> ReadOptions:
     return replace(options, max_bytes=settings.max_bytes, max_nesting=settings.max_nesting)
 
 
-def _fetch(url: str, settings: Settings, ledger: Ledger) -> Outcome:
+def _fetch(request: Request, settings: Settings, ledger: Ledger) -> Outcome:
     from webquery.fetch.fetcher import Fetcher
 
     with Fetcher(settings, ledger) as fetcher:
-        fetcher.trust(url)
+        fetcher.trust(request.url)
         if not settings.browser:
-            return fetcher.fetch(Request(url))
+            return fetcher.fetch(request)
         from webquery.browser.fetcher import BrowserFetcher
 
         with BrowserFetcher(fetcher, settings, ledger) as browser:
-            return browser.fetch(Request(url))
+            return browser.fetch(request)
 
 
 def _read_standard_input(limit: int) -> bytes:

@@ -29,6 +29,7 @@ class _Way:
     """How to get back to what a tab showed, without sending any POST again."""
 
     url: str
+    view: str = ""
     posted: Response | None = None
     """The document itself, where it answered a POST."""
     actions: tuple[Hashable, ...] = ()
@@ -55,12 +56,13 @@ class Renderer:
         """
         if request.session not in self._storages:
             self._storages[request.session] = self._storages.get(parent, {})
-        before = (request.url, request.actions[:-1], parent) if loaded is None else None
+        before = None if loaded else (request.url, request.view, request.actions[:-1], parent)
         tab = self._kept.pop(before, None)
+        start = _Way(request.url, request.view)
         async with self._room:
             # When the browser dies it takes innocent pages along, so each gets a second try.
             for may_retry in (True, False):
-                way = None if tab and tab.is_alive else self._ways.get(before, _Way(request.url))
+                way = None if tab and tab.is_alive else self._ways.get(before, start)
                 try:
                     if tab is None or way is not None:
                         tab = await self._free_tab(request.session)
@@ -103,7 +105,7 @@ class Renderer:
         traffic.begin(request.session)
         html = None
         if loaded is not None:
-            await tab.load(loaded.url, loaded)
+            await tab.load(loaded.url, request.view, loaded)
             done: tuple[Hashable, ...] = ()
         else:
             if way is not None:
@@ -127,7 +129,7 @@ class Renderer:
             if isinstance(verdict, Failure) and elsewhere and verdict.kind != "limit":
                 verdict.detail += f" (at {verdict.request.url})"
             return replace(verdict, request=request)
-        return await self._read(tab, request, html or await tab.html(), done)
+        return await self._read(tab, request, html or await tab.html(), before, done)
 
     def _verdict_in_place(self, tab: Tab, request: Request, html: str | None) -> Failure | None:
         """Judge an action that led to no other page: it still counts as one."""
@@ -147,7 +149,7 @@ class Renderer:
             tab.traffic.verdict = document
             return
         tab.traffic.earlier_posts = {key: list(answers) for key, answers in way.posts.items()}
-        await tab.load(way.url, document)
+        await tab.load(way.url, way.view, document)
         for action in way.actions:
             try:
                 if tab.traffic.verdict is None:
@@ -178,16 +180,17 @@ class Renderer:
         return None
 
     async def _read(
-        self, tab: Tab, request: Request, html: str, done: tuple[Hashable, ...]
+        self, tab: Tab, request: Request, html: str, before: Hashable, done: tuple[Hashable, ...]
     ) -> Outcome:
         document = tab.traffic.document
         assert document is not None
         await tab.share_cookies()
         self._storages[request.session] = self._storages[request.session] | await tab.storage()
-        key = (request.url, request.actions, request.session)
+        key = (request.url, request.view, request.actions, request.session)
         posted = document if document.request.body is not None else None
         posts = {which: list(answers) for which, answers in tab.traffic.posts.items() if done}
-        self._ways[key] = _Way(document.url, posted, done, posts)
+        view = self._ways.get(before, _Way("", request.view)).view if done else tab.view
+        self._ways[key] = _Way(document.url, view, posted, done, posts)
         gaps = [*tab.traffic.gaps]
         if not tab.settled:
             gaps.append(Gap("limit", tab.url, self._unsettled()))

@@ -87,19 +87,25 @@ class Tab:
     def url(self) -> str:
         return self.traffic.address(self._page.url).partition("#")[0]
 
+    @property
+    def view(self) -> str:
+        return self._page.url.partition("#")[2]
+
     async def close(self) -> None:
         for frame in self._frames:
             self._chromium.handlers.pop(frame, None)
         with suppress(PlaywrightError):
             await self._page.context.close()
 
-    async def load(self, url: str, in_hand: Response | None) -> None:
+    async def load(self, url: str, view: str, in_hand: Response | None) -> None:
         self.traffic.in_hand = in_hand
         if in_hand is not None and in_hand.root:
             url = FOLDER_SITE + url.removeprefix(in_hand.root)
+        if view and url == self._page.url.partition("#")[0]:
+            await self._page.goto("about:blank")  # Else only the fragment would change.
         await self.share_cookies()
         try:
-            await self._page.goto(url, wait_until="commit", timeout=0)
+            await self._page.goto(f"{url}#{view}" if view else url, wait_until="commit", timeout=0)
         except PlaywrightError:
             if self.traffic.verdict is None:
                 raise

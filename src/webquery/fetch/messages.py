@@ -26,6 +26,8 @@ class Request(NamedTuple):
     page: bool = True
     """False: a script, image or the like that a page loads. robots.txt, --max-pages, --delay and
     retries are for pages; the guard and the limit for each host hold for these too."""
+    view: str = ""
+    """The fragment at which a browser opens the page."""
 
 
 @dataclass(slots=True)

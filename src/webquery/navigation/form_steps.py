@@ -272,7 +272,7 @@ def _criterion(filling: Filling, values: tuple[object, ...]) -> Criterion:
 
 def _then(document: Document, action: Act | More, session: int) -> Request:
     before = document.response.request
-    return Request(before.url, session=session, actions=(*before.actions, action))
+    return Request(before.url, session=session, actions=(*before.actions, action), view=before.view)
 
 
 def _not_sent(page: Page, detail: str) -> Visit:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from webquery.browser.needs import needs_browser
+from webquery.documents.frames import unread_frames
 from webquery.documents.links import targets
 from webquery.fetch.messages import Failure, Request
 from webquery.navigation.paths import Choose, DefinedLink, Link, NextPage, Step, Submit
@@ -91,13 +92,19 @@ class Moves:
         if isinstance(outcome, Failure):
             return outcome
         is_given = lead.depth == 0 and trail.start.required
-        if (is_answer or is_given) and not self.web.settings.browser:
-            self._note_scripts(outcome)
+        if (is_answer or is_given) and outcome.stored is not None:
+            self._note_unread(outcome)
         return self._first_copy(trail, lead, outcome) if is_next else outcome
 
-    def _note_scripts(self, document: Document) -> None:
-        if document.stored is not None and (gap := self.web.fact(document, needs_browser)):
-            self.web.ledger.add(gap)
+    def _note_unread(self, document: Document) -> None:
+        """Tell of content that scripts would bring, or that stands in frames."""
+        checks = [] if self.web.settings.browser else [needs_browser]
+        # A query that lists the page's resources has its frames in hand.
+        if all(getattr(fact, "kind", None) != "Resource" for fact in document.facts):
+            checks.append(unread_frames)
+        for check in checks:
+            if gap := self.web.fact(document, check):
+                self.web.ledger.add(gap)
 
     def _first_copy(self, trail: Trail, lead: Lead, page: Document) -> Document:
         from webquery.navigation.pagination import fingerprint

@@ -171,9 +171,9 @@ class Web:
 
 
 def _identity(request: Request, url: str) -> Hashable:
-    if request.body is None and not request.session and not request.actions:
+    if request.body is None and not (request.session or request.actions or request.view):
         return url
-    return request.method, url, request.body, request.session, request.actions
+    return request.method, url, request.body, request.session, request.actions, request.view
 
 
 def _open_reader(settings: Settings, ledger: Ledger) -> Reader:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from webquery import urls
+from webquery.browser.views import given_view, linked_view
 from webquery.errors import QueryError, SourceError
 from webquery.fetch.messages import Request
 from webquery.navigation.paths import STAY
@@ -24,10 +25,12 @@ def starts_of(web: Web, fill: Fill, inputs: list[Input], *, whole: bool) -> Iter
         elif fill.table.document:
             yield Start(key, web.documents[start], values, required=_is_given(fill))
         elif found.start == "given":
-            url = given_address(web, as_address(fill, start))
-            yield Start(key, Request(url, whole=whole), values, required=True)
+            request = Request(given_address(web, as_address(fill, start)), whole=whole)
+            request = given_view(request, start, web.settings, web.ledger)
+            yield Start(key, request, values, required=True)
         elif computed := computed_address(web, as_address(fill, start)):
-            yield Start(key, Request(computed, session=session or 0, whole=whole), values)
+            request = Request(computed, session=session or 0, whole=whole)
+            yield Start(key, linked_view(request, start, web.settings), values)
 
 
 def _is_given(fill: Fill) -> bool:

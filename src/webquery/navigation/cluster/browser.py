@@ -69,7 +69,7 @@ class RemoteBrowser(BrowserFetcher):
 
     def _place(self, request: Request, parent: int) -> Link | None:
         """Give None where only a worker that is gone could go on."""
-        before = request.url, request.actions[:-1], parent
+        before = request.url, request.view, request.actions[:-1], parent
         link = self._homes.get(parent) or (self._tabs.get(before) if request.actions else None)
         if link is not None and link.channel.is_open:
             return link
@@ -79,7 +79,7 @@ class RemoteBrowser(BrowserFetcher):
 
     def _accept(self, request: Request, link: Link, rendering: Rendering) -> Outcome:
         outcome, receipt, notes = rendering
-        self._tabs[request.url, request.actions, request.session] = link
+        self._tabs[request.url, request.view, request.actions, request.session] = link
         if request.session:
             self._homes[request.session] = link
         if receipt is not None:
