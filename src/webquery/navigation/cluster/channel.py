@@ -19,6 +19,7 @@ from webquery.errors import Error
 Serve = Callable[[str, tuple[Any, ...]], Future[Any]]
 """Begins the call of this name, without blocking."""
 
+_GATHERING_SECONDS = 0.002
 _HEARTBEAT_SECONDS = 2.0
 _SILENCE_SECONDS = 60.0
 
@@ -69,9 +70,15 @@ class Channel:
                         self._take(*pickle.loads(message))
         finally:
             sending.cancel()
-            self.close()
+            self._close()
 
-    def close(self) -> None:
+    def hang_up(self) -> None:
+        """Close it, from any thread."""
+        with self._lock:
+            if self.is_open:
+                self._loop.call_soon_threadsafe(self._close)
+
+    def _close(self) -> None:
         self._comm.abort()
         with self._lock:
             self.is_open = False
@@ -97,6 +104,7 @@ class Channel:
                 with self._lock:
                     batch, self._outbox = self._outbox, []
                 await self._comm.write({"messages": pickle.dumps(batch)})
+                await asyncio.sleep(_GATHERING_SECONDS)  # A write costs more than a message.
 
     def _take(self, number: int, name: str | None, content: Any) -> None:
         if name is not None:

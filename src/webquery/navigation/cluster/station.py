@@ -66,6 +66,7 @@ class Station:
 
     def _work(self) -> None:
         with self._resources:
+            self._resources.callback(self.channel.hang_up)  # No call is left waiting for ever.
             while self.channel.is_open:
                 with suppress(Empty):
                     while self.channel.is_open:

@@ -2,6 +2,7 @@
 
 import pickle
 import selectors
+import sys
 from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -63,7 +64,8 @@ class PoolReader(Reader):
         super().__init__(settings, ledger)
         self._unstarted = settings.workers or 0
         self._gauge: Gauge | None = None
-        if settings.workers is None:
+        # A frozen application has no interpreter to start, only itself.
+        if settings.workers is None and not getattr(sys, "frozen", False):
             self._gauge = Gauge(usable_cores(), monotonic())
         self._workers: list[_Worker] = []
         self._pipes = selectors.PollSelector()
