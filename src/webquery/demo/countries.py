@@ -1,5 +1,7 @@
 """The made-up countries of the sample web, which four of its sites tell of."""
 
+import csv
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -9,9 +11,9 @@ class Country(NamedTuple):
     population: int
     language: str
     currency: str
-    colours: tuple[str, str, str]
+    colours: list[str]
     summary: str
-    places: tuple[str, str, str]
+    places: list[str]
     """Besides the capital."""
 
     @property
@@ -19,48 +21,24 @@ class Country(NamedTuple):
         return self.name.lower().replace(" ", "-")
 
 
-COUNTRIES = (
-    Country(
-        "Norvale",
-        "Eldhavn",
-        4_180_000,
-        "Norvalian",
-        "crown",
-        ("#17456e", "#f4f1e8", "#d9a521"),
-        "A long coast of fjords, where the ferries outnumber the trains.",
-        ("Skarvik", "Tindal", "Frostmere"),
-    ),
-    Country(
-        "Costa Brisa",
-        "Puerto Alba",
-        9_640_000,
-        "Brisan",
-        "real",
-        ("#d1495b", "#fdf0d5", "#00798c"),
-        "Terraced hills above a warm sea, known for lemons and late suppers.",
-        ("Miramonte", "Las Salinas", "Cabo Verano"),
-    ),
-    Country(
-        "Ostrania",
-        "Velegrad",
-        21_350_000,
-        "Ostran",
-        "florin",
-        ("#2f6b3c", "#ffffff", "#8c2f39"),
-        "Wheat plains and river ports, between two ranges of mountains.",
-        ("Dubrava", "Zlatna", "Karsk"),
-    ),
-    Country(
-        "Tamaru",
-        "Port Kea",
-        312_000,
-        "Tamaruan",
-        "shell",
-        ("#0f8b8d", "#ffe9a8", "#143642"),
-        "Forty islands round a lagoon, nine of them inhabited.",
-        ("Motu Iti", "Halela", "Anse Noire"),
-    ),
-)
+def _read() -> list[Country]:
+    lines = Path(__file__).with_name("countries.csv").read_text("utf-8").splitlines()
+    return [
+        Country(
+            name,
+            capital,
+            int(people),
+            language,
+            currency,
+            flag.split("|"),
+            summary,
+            towns.split("|"),
+        )
+        for name, capital, people, language, currency, flag, summary, towns in csv.reader(lines[1:])
+    ]
+
+
+COUNTRIES = _read()
 
 
 def named(name: str) -> Country | None:
