@@ -44,7 +44,10 @@ class Connection:
 
         if not isinstance(query, str):
             raise UsageError(f"The query is a {type(query).__name__}", remedy="give it as a string")
-        result = Result(Execution(query, params, tables or {}, self.settings))
+        tables = {} if tables is None else tables
+        if not isinstance(tables, Mapping) or not all(isinstance(name, str) for name in tables):
+            raise UsageError("The tables have no names", remedy='write tables={"name": frame}')
+        result = Result(Execution(query, params, tables, self.settings))
         self._results.add(result)
         return result
 

@@ -44,3 +44,13 @@ SELECT DISTINCT ON (n) contains(u, 'a'), [x FOR x IN ['a'] IF contains(x, 'a')] 
 SELECT n FROM (SELECT 1) contains LEFT JOIN k ON true
 SELECT 'ab'.contains('a'), e'a\'b', $t$ ? $x $t$, 1_000, 0x10 /* a /* b */ c */
 SELECT current_timestamp::DATE > DATE '2020-01-01'
+
+-- Under a LIMIT the batches are small; each of these would be wrong if cut in the wrong place
+WITH c AS (FROM «D d @/ ->*») SELECT c.url, b.title FROM c, c b LIMIT 99
+WITH c AS (FROM «D d @/ ->*») SELECT n, c.url FROM k LEFT JOIN c ON u = url OR depth > n LIMIT 99
+WITH c AS (FROM «D d @/ ->*») SELECT n FROM k WHERE u || '' NOT IN (SELECT url FROM c) LIMIT 99
+WITH c AS (FROM «D d @/ ->*») SELECT DISTINCT a.href, link_status(a.href) FROM c LEFT JOIN «A a c.url» ON true LIMIT 99
+WITH c AS (FROM «D d @/ ->*»), b AS (SELECT max(depth) FROM c) FROM b LIMIT 99
+SELECT count(*) FROM (FROM «D d @/ ->*») LIMIT 99
+SELECT x.url, y.title FROM (FROM «D d @/ ->*») x, (FROM «D d @/ ->*») y LIMIT 99
+FROM (SELECT DISTINCT type FROM «D d @/ ->*») LIMIT 99

@@ -119,7 +119,10 @@ def test_streamed_answers_agree_with_unstreamed_ones(site, web, monkeypatch, see
     for _ in range(8):
         query, plain = random_query(rng)
         expected = Counter(web.sql(plain, start, tables=tables))
-        assert Counter(web.sql(f"FROM ({query})", start)) == expected, query
+        assert Counter(web.sql(f"{query} ORDER BY ALL", start)) == expected, query
+        assert Counter(web.sql(f"FROM ({query}) LIMIT 100000", start)) == expected, query
+        cut = Counter(web.sql(f"FROM ({query} LIMIT 7)", start))
+        assert (cut - expected, cut.total()) == ({}, min(7, expected.total())), query
         streamed = list(web.sql(f"{query} LIMIT 100000", start))
         assert Counter(streamed) == expected, query
         assert list(web.sql(f"{query} LIMIT 4 OFFSET 3", start)) == streamed[3:7], query

@@ -133,3 +133,9 @@ def test_question_marks_stand_anywhere_beside_a_range(ask, site, web):
     query = "SELECT ?, pick(d, ?) t FROM Document d SUCH THAT ? ->* d WHERE title = ? LIMIT ?"
     result = web.sql(query, [7, "title", site.url(), "About", 1])
     assert (result.columns, list(result)) == (["$1", "t"], [(7, "About")])
+
+
+@pytest.mark.parametrize("tables", [[1], {1: polars.DataFrame()}, {"k": polars.Series([1])}])
+def test_what_is_no_named_table_is_refused(web, tables):
+    with pytest.raises(webquery.UsageError, match="table"):
+        web.sql("SELECT 1", tables=tables)

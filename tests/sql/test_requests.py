@@ -21,6 +21,7 @@ def big(site):
     "query",
     [
         f"SELECT d.url FROM {EVERY_PAGE} LIMIT 5",
+        f"WITH c AS (FROM {EVERY_PAGE}) SELECT path(url) FROM (FROM c) WHERE title = 'P' LIMIT 5",
         f"SELECT DISTINCT d.url FROM {EVERY_PAGE} WHERE d.title = 'P' LIMIT 5 OFFSET 2",
         f"SELECT link_status(a.href) FROM {EVERY_PAGE}, Anchor a SUCH THAT base = d LIMIT 5",
         "SELECT d.url FROM Anchor a SUCH THAT base = $s, Document d SUCH THAT a.href -> d LIMIT 5",

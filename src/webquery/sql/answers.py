@@ -4,6 +4,7 @@ from webquery.errors import QueryError
 from webquery.sql import tree
 from webquery.sql.compiler import Plan
 from webquery.sql.database import Column, Database, quoted
+from webquery.sql.feeders import feeders
 from webquery.sql.spellings import bind
 from webquery.sql.tables import NO_TYPE
 from webquery.sql.tree import Node
@@ -25,12 +26,16 @@ class Answers:
         self._modifiers = modifiers = tree.modifiers(query)
         self.traced = [table for table in plan.ranges if table.select is query]
         """The ranges whose rows can be followed into the answer."""
-        self.streams = bool(self.traced) and is_row_by_row(query, modifiers)
+        by_rows = tree.is_select(query) and is_row_by_row(query, modifiers)
+        self.feeders = feeders(plan, database) if by_rows else []
+        self.streams = by_rows and bool(self.traced or self.feeders)
         base = tree.without_modifiers(query) if self.streams else query
         ordinals = [database.expression(table.hidden("ord")) for table in self.traced]
-        self._query = tree.with_items(base, tree.items(base) + ordinals) if ordinals else query
+        self._query = tree.with_items(base, tree.items(base) + ordinals) if ordinals else base
         # Beside an aggregate, a range's ordinal does not bind.
-        keeps_rows = ordinals and not tree.is_grouped(query) and database.binds(self._query)
+        keeps_rows = self.feeders or (
+            ordinals and not tree.is_grouped(query) and database.binds(self._query)
+        )
         if not keeps_rows or (modifiers.distinct and not self.streams):
             self.traced, self.streams, self._query = [], False, query
         self._ordinals = [f"{table.name}_ord" for table in self.traced]
@@ -48,7 +53,7 @@ class Answers:
         """Work out a batch, and count its rows."""
         create = f"CREATE OR REPLACE TABLE __wq_batch ({', '.join(self._values + self._ordinals)})"
         self._database.run(self._query, f"{create} AS ")
-        order = "" if self._in_order else f" ORDER BY {', '.join(self._ordinals)}, rowid"
+        order = "" if self._in_order else f" ORDER BY {', '.join([*self._ordinals, 'rowid'])}"
         table = "__wq_batch"
         if self.streams and self._modifiers.distinct:
             table, order = self._distinct(table), ""

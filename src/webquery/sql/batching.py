@@ -5,6 +5,7 @@ from contextlib import closing
 
 from webquery.sql import tree
 from webquery.sql.answers import is_row_by_row, row_count
+from webquery.sql.compiler import Plan
 from webquery.sql.database import Database
 from webquery.sql.filling import Filler, fetches, fills_in
 from webquery.sql.planner import Copy, Fill, Step
@@ -17,18 +18,24 @@ Divided = dict[Fill, bool]
 
 
 class Batcher:
-    def __init__(self, database: Database, filler: Filler) -> None:
+    def __init__(self, plan: Plan, database: Database, filler: Filler) -> None:
         self.cut_short: set[RangeTable] = set()
         """The tables whose filling a subquery's LIMIT ended."""
         self._needless: set[Copy] = set()
+        self._divisible = plan.divisible
         self._database = database
         self._filler = filler
         self._tried: set[Copy] = set()
 
-    def divided(self, steps: Sequence[Step], select: Node, *, by_rows: bool) -> Divided:
-        """Choose among the ranges of a SELECT that works row by row."""
+    def divided(self, steps: Sequence[Step], selects: list[Node], *, by_rows: bool) -> Divided:
+        """Choose among the ranges of SELECTs that work row by row."""
         fills = list(fills_in(steps))
-        own = [fill for fill in fills if fill.divisible and fill.table.select is select]
+        own = [
+            fill
+            for fill in fills
+            if id(fill.table.node) in self._divisible
+            and any(fill.table.select is s for s in selects)
+        ]
         # A value such as 1.234 may have to wait for later pages, which one level of batches allows.
         if any(self._filler.loaders[fill.table].may_wait for fill in fills):
             return dict.fromkeys([fill for fill in own if fetches(fill)][:1], False)
@@ -70,7 +77,11 @@ class Batcher:
     def _serve_limit(self, steps: Sequence[Step]) -> int:
         """If the first step is of a subquery with a LIMIT, fill just enough; count the steps."""
         first = steps[0]
-        if not isinstance(first, Fill) or not first.divisible or not fetches(first):
+        if (
+            not isinstance(first, Fill)
+            or id(first.table.node) not in self._divisible
+            or not fetches(first)
+        ):
             return 0
         select = first.table.select
         copy = next((s for s in steps if isinstance(s, Copy) and s.query is select), None)
@@ -94,7 +105,7 @@ class Batcher:
         if wanted is None:
             return 0
         wanted += row_count(self._database, modifiers.offset) or 0
-        divided = self.divided(own, select, by_rows=False)
+        divided = self.divided(own, [select], by_rows=False)
         with closing(self._fill(own, divided, sparing=True)) as batches:
             for is_last in batches:
                 wanted -= self._database.run(counting).fetchall()[0][0]

@@ -31,6 +31,7 @@ class Plan:
     links: dict[str, LinkType]
     steps: list[Step]
     scopes: dict[int, Scope]
+    divisible: set[int]
 
 
 def compile_query(
@@ -76,6 +77,7 @@ def compile_query(
         },
         steps=sorted(planner.steps, key=lambda step: not _tells_columns_at_once(step)),
         scopes=planner.scopes,
+        divisible=planner.divisible,
     )
 
 

@@ -172,12 +172,13 @@ class Database:
         if polars and isinstance(frame, polars.LazyFrame):
             frame = frame.collect()
         if not (pandas and isinstance(frame, pandas.DataFrame)):
-            if not hasattr(frame, "__arrow_c_stream__"):
+            try:
+                frame = Table.from_arrow(frame)
+            except (ValueError, TypeError):
                 raise UsageError(
                     f"The table {name} is a {type(frame).__name__}",
                     remedy="give an Arrow, pandas or Polars table",
-                )
-            frame = Table.from_arrow(frame)
+                ) from None
         with self._translating():
             self._connection.register(name, frame)
 

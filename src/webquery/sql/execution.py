@@ -56,7 +56,7 @@ class Execution:
             self.web = Web(settings, self.ledger)
             self._resources.callback(self.web.close)
             self._filler = Filler(self._plan, self.database, self.web)
-            self._batcher = Batcher(self.database, self._filler)
+            self._batcher = Batcher(self._plan, self.database, self._filler)
             self._check()
             resources.pop_all()
 
@@ -140,7 +140,8 @@ class Execution:
         if self._answers is None or not self._answers.streams:
             return {}
         by_rows = self._answers.remaining is not None
-        return self._batcher.divided(steps, self._plan.query, by_rows=by_rows)
+        selects = [self._plan.query, *self._answers.feeders]
+        return self._batcher.divided(steps, selects, by_rows=by_rows)
 
     def _conclude(self) -> None:
         for table, loader in self._filler.loaders.items():

@@ -1,13 +1,12 @@
 """Ask DuckDB what a range or a look-up must start from."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from webquery.errors import QueryError
 from webquery.sql import tree
 from webquery.sql.database import Database
 from webquery.sql.planner import Fill
-from webquery.sql.probes import Prober, Scope
+from webquery.sql.probes import OWN_COLUMN, Prober, Scope, with_own_column
 from webquery.sql.spellings import bind
 from webquery.sql.stability import is_volatile
 from webquery.sql.tables import RangeTable
@@ -74,11 +73,9 @@ class Inputs:
             return self._bound([*outputs, self._order()], self._fill.scope)
         # An aggregate or a window does not bind inside an aggregate. Without a column of its own,
         # that one would belong to the enclosing query that the address comes from.
-        test = self._database.expression("count(__wq_own) FILTER (__0 IS NULL)", outputs[0])
-        own = self._database.table(self._database.query("SELECT 1 AS __wq_own"), "__wq_one")
-        *outer, level = self._fill.scope
+        test = self._database.expression(f"count({OWN_COLUMN}) FILTER (__0 IS NULL)", outputs[0])
         try:
-            self._bound([test], (*outer, replace(level, tables=(*level.tables, own))))
+            self._bound([test], with_own_column(self._database, self._fill.scope))
             return self._bound([*outputs, self._order()], self._fill.scope)
         except QueryError:
             return None

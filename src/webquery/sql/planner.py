@@ -24,8 +24,6 @@ class Fill:
     span: Span | None
     addresses: tuple[Node, ...] = ()
     """For a look-up, each thing that its argument may mean."""
-    divisible: bool = False
-    """Whether the rows of the range's SELECT are the union of those for parts of the range."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,6 +54,8 @@ class Planner:
     steps: list[Step] = field(default_factory=list)
     scopes: dict[int, Scope] = field(default_factory=dict)
     """For each SELECT, and for each range, what it sees."""
+    divisible: set[int] = field(default_factory=set)
+    """The tables such that their SELECT reads the union of what it would for parts of each."""
     _selects: list[Node] = field(default_factory=list)
     _in_recursion: bool = False
 
@@ -120,7 +120,7 @@ class Planner:
                 and len(fill.scope) == len(scope)
                 and tree.has_source(select)
                 and Prober(self.database).find(fill.addresses[:1], no_rows)
-                and may_aggregate(self.database, select)
+                and may_aggregate(self.database, select, scope)
             ):
                 self.steps.append(replace(fill, scope=no_rows, addresses=fill.addresses[:1]))
 
@@ -148,6 +148,8 @@ class Planner:
 
     def _plan_leaf(self, leaf: Node, scope: Scope, where: "_Where", divisible: bool) -> None:
         table = self.tables.get(id(leaf))
+        if divisible and not tree.is_sampled(leaf):
+            self.divisible.add(id(leaf))
         if table and table.key is not None:
             self._settle_early(where, scope)
         scope = narrowed(scope, *where.ready)
@@ -157,9 +159,7 @@ class Planner:
             self.scopes[id(leaf)] = scope
             label, span = f"{table.range.kind} {table.range.variable}", table.range.span
             scope = scope if table.key is not None else (*scope, Level())
-            self.steps.append(
-                Fill(table=table, scope=scope, label=label, span=span, divisible=divisible)
-            )
+            self.steps.append(Fill(table=table, scope=scope, label=label, span=span))
 
     def _settle_early(self, where: "_Where", scope: Scope) -> None:
         """Work out the WHERE terms that look up only what the tables on the left hold."""

@@ -11,6 +11,8 @@ from webquery.sql.database import Database
 from webquery.sql.stability import is_volatile
 from webquery.sql.tree import Cte, Node
 
+OWN_COLUMN = "__wq_own"
+
 
 @dataclass(frozen=True, slots=True)
 class Level:
@@ -28,6 +30,12 @@ Scope = tuple[Level, ...]
 
 def narrowed(scope: Scope, *terms: Node) -> Scope:
     return (*scope[:-1], replace(scope[-1], terms=scope[-1].terms + terms))
+
+
+def with_own_column(database: Database, scope: Scope) -> Scope:
+    """Add a table of one row, whose column is sure to belong to the innermost query."""
+    own = database.table(database.query(f"SELECT 1 AS {OWN_COLUMN}"), "__wq_one")
+    return (*scope[:-1], replace(scope[-1], tables=(*scope[-1].tables, own)))
 
 
 class Prober:

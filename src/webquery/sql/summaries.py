@@ -6,16 +6,18 @@ A probe reads the rows before grouping, and so would miss an address that only t
 from webquery.errors import QueryError, Span
 from webquery.sql import tree
 from webquery.sql.database import Database
+from webquery.sql.probes import OWN_COLUMN, Level, Prober, Scope, with_own_column
 from webquery.sql.tree import Node
 
 
-def may_aggregate(database: Database, select: Node) -> bool:
-    """Macros count, as some of them are aggregates. The catalogue is slow to read: ask last."""
-    called = {tree.function_name(node) for node in tree.walk(tree.later_clauses(select))} - {None}
-    if tree.is_grouped(select) or not called:
-        return tree.is_grouped(select)
-    known = "SELECT function_name FROM duckdb_functions() WHERE function_type <> 'scalar'"
-    return any(name in called for (name,) in database.execute(known).fetchall())
+def may_aggregate(database: Database, select: Node, scope: Scope) -> bool:
+    """Ask DuckDB, which alone knows its aggregates: beside one, no plain column binds."""
+    if tree.is_grouped(select):
+        return True
+    tables = (tree.source(select),) if tree.has_source(select) else ()
+    scope = (*scope[:-1], Level(scope[-1].ctes, tables))
+    outputs = [*tree.items(select), tree.column(OWN_COLUMN)]
+    return Prober(database).find(outputs, with_own_column(database, scope)) is None
 
 
 def refuse_address_of_totals(label: str, inputs: list[Node], span: Span | None) -> None:

@@ -343,6 +343,11 @@ def is_show(table: Node) -> bool:
     return table.get("type") == "SHOW_REF" and table["show_type"] not in ("DESCRIBE", "SUMMARY")
 
 
+def reads_by_string(node: Node) -> bool:
+    """Tell whether this is a call that may read any table without naming it in the tree."""
+    return function_name(node) in ("query", "query_table")
+
+
 def subquery(table: Node) -> Node | None:
     is_table = table.get("type") == "SUBQUERY" and not is_expression(table)
     return table["subquery"]["node"] if is_table else None
@@ -383,8 +388,7 @@ def needed(definitions: Sequence[Cte], reader: Node) -> list[Cte]:
 
     def read_by(query: Node) -> set[str | None]:
         nodes = list(walk(query))
-        by_string = any(function_name(node) in ("query", "query_table") for node in nodes)
-        return {*names} if by_string else set(map(table_name, nodes))
+        return {*names} if any(map(reads_by_string, nodes)) else set(map(table_name, nodes))
 
     wanted = read_by(reader) if definitions else set()
     kept = []
