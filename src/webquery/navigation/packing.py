@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
+from webquery.documents.links import Targets
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.navigation.reading import Extractor, Reading, read
@@ -37,7 +38,7 @@ def read_packed(
         needs, options = unpack_errand(errand)
         facts, gaps = read(Page(url, body, headers, options=options, root=root), needs)
         packer = pickle.Pickler(packed := io.BytesIO())
-        packer.dispatch_table = {Page: _without_body}
+        packer.dispatch_table = {Page: _without_body, Targets: _to_be_shared}
         packer.dump(([facts[extractor] for extractor in needs], gaps))
         return packed.getvalue()
     except Exception:  # noqa: BLE001
@@ -74,6 +75,18 @@ class _DistantPage(Page):
 
 def _without_body(page: Page) -> tuple[Any, ...]:
     return _DistantPage, (page.url, dict(page.headers), page.options, page.root)
+
+
+_first_copy = lru_cache(maxsize=50_000)(str)
+
+
+def _to_be_shared(links: Targets) -> tuple[Any, ...]:
+    return _shared, tuple(links)
+
+
+def _shared(fragment: bool, *addresses: tuple[str, ...]) -> Targets:
+    """A run keeps each page's links, and most of them stand on many pages."""
+    return Targets(fragment, *(tuple(map(_first_copy, each)) for each in addresses))
 
 
 class _Unpacker(pickle.Unpickler):

@@ -1,43 +1,24 @@
 """Fill the table of a `Record` range."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from arro3.core import ChunkedArray, Table
 
-from webquery.browser.needs import needs_browser
-from webquery.documents.page import Page
 from webquery.navigation.trail import Found, Start
 from webquery.navigation.web import Web
-from webquery.records.reading import PageRecords, check, read_records
-from webquery.records.spec import RecordSpec
+from webquery.records.reading import check
 from webquery.records.table import RecordColumn, RecordTable
-from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
-from webquery.settings import Settings
 from webquery.sources import load
 from webquery.sql import tree
 from webquery.sql.columns import NAMED_COLUMNS, TEXT
 from webquery.sql.database import Column, Database
 from webquery.sql.loaders import Loader, arrow_table
+from webquery.sql.record_reading import RecordsOf
 from webquery.sql.tables import NO_TYPE, RangeTable
 
 _TEXT_TYPES = (TEXT, "VARCHAR[]")
-
-
-@dataclass(frozen=True, slots=True)
-class RecordsOf:
-    spec: RecordSpec
-    settings: Settings
-
-    def __call__(self, page: Page) -> tuple[PageRecords, Gap | None]:
-        if page.options != self.spec.options:
-            page = Page(
-                page.url, page.body, page.headers, options=self.spec.options, root=page.root
-            )
-        records = read_records(page, self.spec, self.settings)
-        explained = records.count or records.says_empty or self.settings.browser
-        return records, None if explained else needs_browser(page)
 
 
 def first_columns(table: RangeTable) -> None:
