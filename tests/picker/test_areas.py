@@ -113,6 +113,23 @@ def test_a_signature_sees_that_a_shifted_path_leads_to_a_stranger():
         assert "now leads to another element" in note
 
 
+@pytest.mark.parametrize(
+    ("gone", "area", "words"),
+    [
+        ('<p class="sale">Half price</p>', "p.sale", False),
+        ("<p>Leaves at noon</p>", "BODY:0:null/P:3:null/", True),
+        ("<p>Leaves at noon</p>", "p:nth-of-type(3)", True),
+    ],
+)
+def test_a_neighbour_that_moves_up_is_not_taken_for_what_is_gone(gone, area, words):
+    html = (
+        '<h1>Ferry</h1><p class="sale">Half price</p><p class="fare">£4</p>'
+        "<p>Leaves at noon</p><p>Bring a warm coat</p>"
+    )
+    with pytest.raises(SourceError, match="nothing is similar enough"):
+        found(html.replace(gone, ""), area, signature=signature_of(html, area, words))
+
+
 def test_a_signature_lets_content_change():
     area = "BODY:0:null/DIV:1:main/TABLE:2:null/TR:0:null/TD:1:null/"
     other = PAGE.replace("Lima", "Oslo").replace("Peru", "Norway").replace("Large", "Long")

@@ -19,7 +19,7 @@ from webquery.mashup.paths import (
     path_of,
     spell_path,
 )
-from webquery.mashup.signatures import has_words, read_signature, with_wrappers
+from webquery.mashup.signatures import has_words, read_signature, was_a_neighbour, with_wrappers
 from webquery.mashup.similarity import Candidate, rank
 from webquery.selectors.selector import compile_selector
 from webquery.settings import Settings
@@ -120,7 +120,7 @@ def _stands(
     """Tell whether the signature lets an area's own match stand."""
     if not ranked or not ranked[0].fits:
         # A selector leaves out what varies from page to page, which its signature does not.
-        return not is_whole_path
+        return not (is_whole_path or was_a_neighbour(exact[0], steps[-1]))
     held = next((each for each in ranked if each.element in exact), None)
     if held is None:
         return False

@@ -69,6 +69,18 @@ def has_words(step: Step) -> bool:
     return any(trait[0] == WORDS for trait in step.traits)
 
 
+def was_a_neighbour(element: Element, step: Step) -> bool:
+    """Tell whether this differs from what was signed, and is like what stood next to it."""
+    looks = {NEIGHBOURS + _digest(side + _look(element)) for side in "<>"}
+    if looks & step.traits and not traits(element, CLASS) & step.traits:
+        return True
+    if not any(trait[0] == SURROUNDINGS for trait in step.traits):
+        return False
+    text = element.text
+    edges = {SURROUNDINGS + _digest(edge) for edge in (_ending(text), _opening(text))}
+    return bool(edges & step.traits) and not traits(element, TEXT) & step.traits
+
+
 def traits(element: Element, kind: str) -> set[str]:
     return {kind + _digest(value) for value in _values(element, kind)}
 
@@ -105,9 +117,17 @@ def _values_beside(element: Element, kind: str) -> Iterable[str]:
         return [f"<{_look(next(before, None))}", f">{_look(next(after, None))}"]
     if kind == LABEL:
         return _label(next(before, None))
-    last = next(filter(None, (node.text[-80:].split() for node in element.previous_siblings)), [])
-    first = next(filter(None, (node.text[:80].split() for node in element.next_siblings)), [])
-    return [f"<{last[-3:]}", f">{first[:3]}"]
+    last = next(filter(str.strip, (node.text for node in element.previous_siblings)), "")
+    first = next(filter(str.strip, (node.text for node in element.next_siblings)), "")
+    return [_ending(last), _opening(first)]
+
+
+def _ending(text: str) -> str:
+    return f"<{text.rstrip()[-80:].split()[-3:]}"
+
+
+def _opening(text: str) -> str:
+    return f">{text.lstrip()[:80].split()[:3]}"
 
 
 def is_wrapper(element: Element) -> bool:

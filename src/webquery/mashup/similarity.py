@@ -90,22 +90,8 @@ class _Alignment:
             costs[element] = min(cost, costs.get(element, cost))
 
         for parent, so_far in reached.items():
-            below = list(self._below(parent, step, _MOST_WRAPPERS))
-            looks = Counter(_look(element) for element, _, _ in below)
-            is_taken = any(
-                position == step.position and self._has_most(element, step, signatures.CLASS)
-                for element, position, _ in below
-            )
-            for element, position, wrapping in below:
-                cost = so_far + wrapping + _shift(step.position, position)
-                if position != step.position and cost < best + _BEAM_WIDTH:
-                    if looks[_look(element)] > 1:
-                        # Among its like, an element that is gone looks like one that has moved.
-                        cost += _DOUBT if last and position < step.position else 0
-                        cost += 0 if self._has_most(element, step, signatures.WORDS) else _STRANGER
-                    if is_taken and not self._has_most(element, step, signatures.CLASS):
-                        cost += _STRANGER
-                offer(element, cost)
+            for element, cost in self._placings(parent, step, best + _BEAM_WIDTH - so_far, last):
+                offer(element, so_far + cost)
         costs = _cheapest(costs, 4 * _BEAM)
         for element in self._by_id.get(step.id, [])[:_BEAM] if step.id else []:
             if element.tag.lower() == step.tag or _may_replace(element.tag, step.tag):
@@ -117,6 +103,32 @@ class _Alignment:
             for parent, so_far in reached.items():
                 offer(parent, so_far + _LOST_WRAPPER + _cost_for_a_stranger(step))
         return _cheapest(costs, _BEAM)
+
+    def _placings(
+        self, parent: Element, step: Step, limit: float, last: bool
+    ) -> Iterator[tuple[Element, float]]:
+        """Yield what may stand for a step under this parent, and the cost of its place."""
+        below = list(self._below(parent, step, _MOST_WRAPPERS))
+        looks = Counter(_look(element) for element, _, _ in below)
+        occupants = [
+            element
+            for element, position, _ in below
+            if position == step.position and self._has_most(element, step, signatures.CLASS)
+        ]
+        is_still_there = signatures.has_words(step) and any(
+            self._has_most(element, step, signatures.WORDS) for element in occupants
+        )
+        for element, position, wrapping in below:
+            cost = wrapping + _shift(step.position, position)
+            if position != step.position and cost < limit:
+                if looks[_look(element)] > 1:
+                    # Among its like, an element that is gone looks like one that has moved.
+                    cost += _DOUBT if last and position < step.position else 0
+                    cost += 0 if self._has_most(element, step, signatures.WORDS) else _STRANGER
+                    cost += _STRANGER if is_still_there else 0
+                if occupants and not self._has_most(element, step, signatures.CLASS):
+                    cost += _STRANGER
+            yield element, cost
 
     def _below(
         self, parent: Element, step: Step, wrappers: int
@@ -162,7 +174,8 @@ class _Alignment:
         return not noted or 2 * len(noted & self._traits(element, kind)) >= len(noted)
 
     def _trait_cost(self, element: Element, step: Step) -> float:
-        return sum(
+        mistaken = bool(step.traits) and signatures.was_a_neighbour(element, step)
+        return 2 * _STRANGER * mistaken + sum(
             _TRAITS[kind] * len(noted - self._traits(element, kind)) / len(noted)
             for kind, noted in _by_kind(step).items()
         )
