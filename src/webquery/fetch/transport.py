@@ -2,6 +2,7 @@
 cache and the archives are others."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, Protocol
 
 from webquery.fetch.messages import Request
@@ -81,11 +82,7 @@ def parse_head(lines: bytes) -> Answer:
     block = text[text.rfind("\n\nHTTP/") + 1 :].lstrip("\n").partition("\n\n")[0]
     status_line, *fields = block.split("\n")
     headers: dict[str, str] = {}
-    for field in fields:
-        name, colon, value = field.partition(":")
-        if not colon:
-            continue
-        name, value = name.lower(), value.strip(" \t")
+    for name, value in filter(None, map(_parse_field, fields)):
         if name not in headers or name in ("content-type", "content-length"):
             headers[name] = value
         elif name != "location":
@@ -94,3 +91,10 @@ def parse_head(lines: bytes) -> Answer:
     headers.pop("transfer-encoding", None)
     status = status_line.partition(" ")[2].lstrip()[:3]
     return Answer(int(status) if status.isdecimal() else 0, headers, None)
+
+
+@lru_cache(maxsize=128)
+def _parse_field(line: str) -> tuple[str, str] | None:
+    """A run keeps every document's headers. Most lines repeat, and so share their strings."""
+    name, colon, value = line.partition(":")
+    return (name.lower(), value.strip(" \t")) if colon else None

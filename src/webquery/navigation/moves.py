@@ -100,7 +100,8 @@ class Moves:
         """Tell of content that scripts would bring, or that stands in frames."""
         checks = [] if self.web.settings.browser else [needs_browser]
         # A query that lists the page's resources has its frames in hand.
-        if all(getattr(fact, "kind", None) != "Resource" for fact in document.facts):
+        facts = (*document.facts, *document.shelved)
+        if all(getattr(fact, "kind", None) != "Resource" for fact in facts):
             checks.append(unread_frames)
         for check in checks:
             if gap := self.web.fact(document, check):

@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 from webquery.documents.page import Page
 from webquery.errors import LimitError, SourceError
 from webquery.fetch.messages import Failure, Request, Response
+from webquery.navigation.bodies import Stored
 from webquery.navigation.reader import Arrival, Kept, Reader
 from webquery.navigation.reading import Extractor, Unreadable
+from webquery.navigation.shelf import Shelf
 from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
 from webquery.settings import Settings
@@ -29,6 +31,9 @@ class Document:
     facts: dict[Extractor, Any]
     gaps: tuple[Gap, ...]
     used: bool = False
+    shelved: tuple[Extractor, ...] = ()
+    """The facts that have left `facts`, and are `packed` on the shelf."""
+    packed: Stored = b""
 
     @property
     def url(self) -> str:
@@ -54,6 +59,7 @@ class Web:
         self.documents: list[Document] = []
         self._reader = _open_reader(settings, ledger)
         self.fetcher = self._reader.fetcher
+        self._shelf = Shelf()
         self._visits: dict[Hashable, Visit] = {}
         self._waiting: dict[int, Visit] = {}
         self._over_limit: dict[str, dict[str, None]] = {}
@@ -118,11 +124,13 @@ class Web:
         self, document: Document, extractor: Callable[[Page], Fact], *, keep: bool = True
     ) -> Fact:
         """As `fact`, but an unreadable page raises. A big fact that is used once is not kept."""
-        if extractor not in document.facts:
-            self._read(document, extractor)
-        value: Fact | Unreadable = document.facts[extractor]
-        if not keep:
-            del document.facts[extractor]
+        value: Fact | Unreadable
+        if extractor in document.shelved:
+            value = self._shelf.unpack(document, extractor)
+        else:
+            if extractor not in document.facts:
+                self._read(document, extractor)
+            value = document.facts[extractor] if keep else document.facts.pop(extractor)
         if isinstance(value, Unreadable):
             raise value.error
         return value
@@ -132,6 +140,7 @@ class Web:
         for detail, addresses in self._over_limit.items():
             more = f" (this address and {len(addresses) - 1:,} more)" if len(addresses) > 1 else ""
             self.ledger.add(Gap("limit", next(iter(addresses)), detail + more))
+        self._shelf.close()
         self._reader.close()
 
     def _arrive(self, outcome: Arrival | Failure) -> None:
@@ -159,6 +168,7 @@ class Web:
         self.documents.append(
             Document(number, response, length, stored, facts, response.gaps + gaps)
         )
+        self._shelf.admit(self.documents[number])
         return self.documents[number]
 
     def _read(self, document: Document, extractor: Extractor) -> None:
