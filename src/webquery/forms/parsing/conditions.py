@@ -107,7 +107,8 @@ def _kind(scene: Scene, tree: Instance, values: list[Part]) -> Kind:
 
 def _attribute(scene: Scene, tree: Instance, kind: Kind) -> str:
     wording = scene.wording(tree)
-    if kind == "range" and (lows := tree.named("low")) and lows[0].caption is tree.caption:
+    ends = [part for name, part in tree.descendants() if name in quantities.BOUNDS][:1]
+    if kind == "range" and any(end.caption is tree.caption for end in ends):
         return quantities.stem(scene, wording) or wording
     if tree.caption is None and (values := tree.named("value")):
         # A filled row shows a value in its box, which names nothing.
@@ -117,18 +118,9 @@ def _attribute(scene: Scene, tree: Instance, kind: Kind) -> str:
         if not wording:
             tree = (columns or values)[-1]
             wording = scene.wording(tree)
-    if wording:
-        return wording
-    if tree.lead.type == "select":
-        return next(filter(None, map(tidy, tree.lead.options)), "")
-    return _borrowed(scene, tree.lead)
-
-
-def _borrowed(scene: Scene, field: Token) -> str:
-    """A box that follows a radio button's text, as in "( ) Other [    ]", shares that text."""
-    if field.index >= 2 and scene.tokens[field.index - 2].type in TICK_TYPES:
-        return tidy(scene.tokens[field.index - 1].text)
-    return ""
+    if tree.caption is None and not scene.is_telling(wording):
+        wording = scene.borrowed(tree.lead) or wording
+    return wording or next(filter(None, map(tidy, tree.lead.options)), "")
 
 
 def _aliases(scene: Scene, tree: Instance, attribute: str) -> list[str]:

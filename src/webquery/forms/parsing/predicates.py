@@ -210,6 +210,22 @@ def _offers_some(scene: Scene, x: Instance, words: WordList) -> bool:
     )
 
 
+def _sends_only(scene: Scene, x: Instance, words: WordList) -> bool:
+    """Test the values behind the options, which are English on pages in any language."""
+    controls = [field.control for field in x.fields if field.control]
+    values = {option.value for control in controls for option in control.options[:10]}
+    values |= {control.value for control in controls if control.type == "radio"}
+    return len(values) > 1 and all(words.is_all_of(words_of(value)) for value in values)
+
+
+def _only_box(scene: Scene, x: Instance) -> bool:
+    return x.lead.type == "textbox" and scene.remember(_count_boxes) == 1
+
+
+def _count_boxes(scene: Scene) -> int:
+    return sum(token.type == "textbox" for token in scene.tokens)
+
+
 PREDICATES = {
     **{style: _styled(style) for style in STYLES},
     **{f"is_{kind}": _typed(kind) for kind in ("textbox", "select", "radio", "checkbox")},
@@ -221,8 +237,11 @@ PREDICATES = {
     "unnamed": Predicate(quantities.is_unnamed, 1),
     "tied": Predicate(lambda _, x: x.first.labels is not None, 1),
     "captioned": Predicate(lambda _, x: x.caption is not None, 1),
+    "caption_follows": Predicate(lambda _, x: x.caption is x.last, 1),
     "self_named": Predicate(_self_named, 1),
     "several": Predicate(lambda _, x: len(x.fields) > 1, 1),
+    "only_box": Predicate(_only_box, 1),
+    "borrows": Predicate(lambda s, x: bool(s.borrowed(x.lead)), 1),
     "texts_lead": Predicate(_texts_lead, 1),
     "plain": Predicate(quantities.is_plain, 1),
     "date": Predicate(quantities.is_date, 1),
@@ -237,6 +256,7 @@ PREDICATES = {
     "close": Predicate(_close, 2),
     "dashed": Predicate(_dashed, 2),
     "same_line": Predicate(_same_line, 2),
+    "same_fieldset": Predicate(lambda _, a, b: a.lead.scope.fieldset is b.lead.scope.fieldset, 2),
     "same_rank": Predicate(_same_rank, 2),
     "same_kind": Predicate(_same_kind, 2),
     "same_stem": Predicate(_same_stem, 2),
@@ -255,4 +275,5 @@ PREDICATES = {
     "offers": Predicate(_offers, 1, True),
     "offers_only": Predicate(_offers_only, 1, True),
     "offers_some": Predicate(_offers_some, 1, True),
+    "sends_only": Predicate(_sends_only, 1, True),
 }

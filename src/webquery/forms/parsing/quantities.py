@@ -108,7 +108,8 @@ def is_quantity(scene: Scene, item: Instance) -> bool:
     if any(scene.words["unit"].is_all_of(words_of(t.text)) for t in scene.tokens[end : end + 1]):
         return True
     shown = (field.control.value if field.type == "textbox" else "", field.attribute("placeholder"))
-    texts = [*shown, *(token.text for token in scene.tokens[max(0, start - 1) : end])]
+    before = [token for token in scene.tokens[max(0, start - 1) : start] if token.labels is None]
+    texts = [*shown, *(token.text for token in (*before, *scene.tokens[start:end]))]
     clues = [*map(words_of, texts), scene.name_words(field)]
     return any(map(_AMOUNT.fullmatch, shown)) or any(map(scene.words["quantity"].occurs_in, clues))
 

@@ -58,8 +58,16 @@ def _before(scene: Scene) -> Edges:
     texts: list[Token] = []
     for token in scene.tokens:
         if token.type == "text" or token.is_field:
-            yield from ((text, token) for text in texts[-_TEXTS_BEFORE:])
-            texts = [] if token.is_field else [*texts[-_TEXTS_BEFORE:], token]
+            near = texts[-_TEXTS_BEFORE:]
+            if token.type == "select":
+                # A script that restyles a list copies its options between it and its caption.
+                copies = set(token.options)
+                near += [text for text in texts if text.text not in copies][-1:]
+            yield from ((text, token) for text in dict.fromkeys(near))
+            if token.is_field:
+                texts.clear()
+            else:
+                texts.append(token)
 
 
 def _solid(scene: Scene) -> list[Token]:

@@ -18,6 +18,7 @@ _DECORATION = " *:：›»«‹>|•·-–—_=→►▼"
 _FORMAT = re.compile(r"\(?(?:[dmyjtaДМГ]{1,4}[-/. ]){2}[dmyjtaДМГ]{1,4}\)?", re.I)
 _BRACKETED = re.compile(r"\([^()]*\)")
 _REQUIRED = re.compile(r"[\s,*]*\((?:required|optional)\)|[,*]\s*required\.?$", re.I)
+_LEADER = re.compile(r" ?\.{4,}$")
 _COLON = re.compile(r"(?<=\D)[:：](?!//)")
 
 
@@ -27,7 +28,7 @@ def tidy(text: str) -> str:
     before_colon = _COLON.split(text, maxsplit=1)[0]
     if before_colon.count("(") == before_colon.count(")") and any(map(str.isalpha, before_colon)):
         text = before_colon
-    return text.strip(_DECORATION)
+    return _LEADER.sub("", text.strip(_DECORATION))
 
 
 def without_date_format(text: str) -> str:
@@ -91,6 +92,14 @@ class Scene:
         )
         return tidy(first.text) if prompts and any(map(str.isalpha, first.text)) else ""
 
+    def borrowed(self, field: Token) -> str:
+        """A box that follows a radio button's text, as in "( ) Other [    ]", shares that text."""
+        if field.type in TICK_TYPES or field.index < 2:
+            return ""
+        tick, text = self.tokens[field.index - 2 : field.index]
+        shares = tick.type in TICK_TYPES and tick.box.is_level_with(field.box)
+        return tidy(text.text) if shares and text.control is None else ""
+
     def is_telling(self, text: str) -> bool:
         """Tell "All makes", which says what is asked, from "Please choose" and "dd/mm/yy"."""
         rest = self.words["prompt"].without(words_of(text))
@@ -120,7 +129,7 @@ class Scene:
             return ""
         if self.words["search"].occurs_in(self.name_words(field)):
             asks = self.words["search"].occurs_in(words) or self.words["prompt"].occurs_in(words)
-            return control.value if asks or control.value.endswith(("...", "…")) else ""
+            return control.value if asks or control.value.endswith(("...", "…", "?")) else ""
         return control.value
 
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect
+from collections import Counter
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from webquery.forms.parsing.tokens import TICK_TYPES, Scope, Token
@@ -42,6 +43,7 @@ class Ties:
         for label, held in groupby(tokens, key=lambda token: token.scope.label):
             if label is not None:
                 _tie_label(label, list(held), targets)
+        _undo_slips(tokens)
         texts = {
             scope.element: token
             for token in reversed(tokens)
@@ -78,6 +80,17 @@ def _tie_label(label: Scope, held: list[Token], targets: dict[str, list[Token]])
         for other in texts:
             if other is not text:
                 other.styles |= {"aside"}
+
+
+def _undo_slips(tokens: list[Token]) -> None:
+    """Free a label that stands before an unlabelled box, and names a control that has another."""
+    counts = Counter(token.labels for token in tokens)
+    solid = [token for token in tokens if token.type != "mark"]
+    for text, field in pairwise(solid):
+        is_bare = field.type in ("textbox", "select") and not counts[field]
+        if is_bare and text.labels and counts[text.labels] > 1:
+            counts[text.labels] -= 1
+            text.labels = None
 
 
 def _distance(text: Token, field: Token) -> float:

@@ -108,7 +108,7 @@ class _Tokenizer:
     def _is_seen(self, node: Node, parent: Scope) -> bool:
         if not isinstance(node, Element) or node.tag in _UNSEEN_TAGS:
             return False
-        if any(font in (node.attr("class") or "") for font in _ICON_FONTS):
+        if _is_icon(node):
             return False
         if parent.label and self._run and display.is_only_spoken(node):
             return node.tag in _CONTROL_TAGS  # "From<span class=sr-only>, required</span>"
@@ -181,6 +181,14 @@ class _Tokenizer:
                 break
             styles |= display.class_styles(scope.element)
         return styles
+
+
+def _is_icon(element: Element) -> bool:
+    """Tell whether its text is a picture's code in an icon font: a name, or one letter."""
+    classes = element.attr("class") or ""
+    if "icon" in classes and len(element.text.strip()) == 1:
+        return all(isinstance(child, Text) for child in element.children)
+    return any(font in classes for font in _ICON_FONTS)
 
 
 def _only_wraps_a_caption(children: list[Node]) -> bool:

@@ -38,6 +38,7 @@ class WordList:
     def __init__(self, entries: Iterable[str] = ()) -> None:
         self.phrases: set[Words] = set()
         self._firsts: set[str] = set()
+        self._open_phrases: tuple[Words, ...] = ()
         self._beginnings: Words = ()
         self._endings: Words = ()
         self._unspaced: Words = ()
@@ -48,7 +49,9 @@ class WordList:
             words = words_of(entry)
             self.phrases.add(words)
             self._firsts.add(words[0])
-            if entry.endswith("*"):
+            if entry.endswith("*") and len(words) > 1:
+                self._open_phrases += (words,)
+            elif entry.endswith("*"):
                 self._beginnings += words[:1]
             elif entry.startswith("*"):
                 self._endings += words[:1]
@@ -85,6 +88,9 @@ class WordList:
             for length in range(min(_LONGEST_PHRASE, len(words) - start), 0, -1):
                 if words[start : start + length] in self.phrases:
                     return length
+            for phrase in self._open_phrases:
+                if " ".join(words[start : start + len(phrase)]).startswith(" ".join(phrase)):
+                    return len(phrase)
         return int(
             word.startswith(self._beginnings)
             or word.endswith(self._endings)
