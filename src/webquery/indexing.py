@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from webquery import urls
 from webquery.documents.formats import extension
 from webquery.documents.page import Page
-from webquery.errors import UsageError
+from webquery.errors import Error, UsageError
 from webquery.fetch.messages import Request
 from webquery.index.document_types import declared_types
 from webquery.index.store import Change, Entry, Index, index_path, open_index
@@ -57,9 +57,15 @@ def index_site(
     url = urls.start_url(source, allow_files=True)
     with open_index(index_path(settings), write=True) as index:
         run = _Run(index, name or site_name(url))
+        ledger.task = f"index {url}"
         with closing(Web(settings, ledger)) as web:
             web.fetcher.trust(url)
-            run.store(web, _documents_at(url, web))
+            try:
+                run.store(web, _documents_at(url, web))
+            except Error:
+                ledger.finished = True
+                raise
+            ledger.finished = True
         return run.finish(ledger.report())
 
 

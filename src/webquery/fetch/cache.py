@@ -5,6 +5,7 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import NamedTuple
 
+from webquery.fetch import resuming
 from webquery.fetch.bodies import decode
 from webquery.fetch.cache_store import CacheStore, Entry, Key
 from webquery.fetch.freshness import conditions, directives, is_fresh, may_store, refreshed
@@ -30,12 +31,19 @@ class Cache:
         self._store = CacheStore(folder, ledger)
         self._settings = settings
         self._ledger = ledger
+        self._crawl = None
+        if ledger.task and not settings.confinement:
+            self._crawl = resuming.Crawl(self._store, ledger.task, settings)
         self._hits: list[Exchange] = []
         self._misses: dict[Ask, _Miss] = {}
 
     def send(self, ask: Ask) -> None:
         key = self._key(ask)
         entry = key and self._store.get(key)
+        if key and self._crawl and (answer := self._crawl.earlier_answer(ask, key.address, entry)):
+            self._ledger.add(resuming.NOTE)
+            self._hits.append((ask, answer))
+            return
         sent, stale = ask, None
         if entry and ask.is_served_by(entry.answer):
             if self._is_usable(entry):
@@ -60,6 +68,8 @@ class Cache:
 
     def close(self) -> None:
         self._inner.close()
+        if self._crawl and self._ledger.finished:
+            self._crawl.finish()
         self._store.close()
 
     def _key(self, ask: Ask) -> Key | None:
@@ -91,11 +101,15 @@ class Cache:
             answer = Answer(miss.stale.status, headers, miss.stale.body)
         private = self._settings.confinement and "private" in directives(answer.headers)
         # If the session's cookies changed meanwhile, we cannot tell which ones were sent.
-        if may_store(answer) and not private and self._key(miss.ask) == key:
-            if _decodes(answer, miss.ask.max_bytes):
-                self._store.put(key, Entry(answer, miss.asked_at))
-        elif answer.status < 500:
+        is_shared = may_store(answer) and not private and self._key(miss.ask) == key
+        if not is_shared and answer.status < 500:
             self._store.remove(key)
+        if (is_shared or self._crawl) and _decodes(answer, miss.ask.max_bytes):
+            entry = Entry(answer, miss.asked_at)
+            if is_shared:
+                self._store.put(key, entry)
+            if self._crawl and (not is_shared or miss.ask.session.cookies()):
+                self._crawl.keep(miss.ask, key.address, entry)
         return answer
 
     def _invalidate(self, ask: Ask, result: Answer | Fault) -> None:

@@ -8,6 +8,7 @@ from webquery.fetch.transport import Answer, Headers
 _DIRECTIVE = re.compile(r'([\w-]+)(?:=(?:"([^"]*)"|([^\s,]*)))?')
 _STORED_UNASKED = (200, 203, 204, 300, 301, 308, 404, 405, 410, 414)
 _STORED_IF_DATED = (302, 303, 307)
+_LIFETIMES = ("max-age", "no-cache")
 # Many servers label a 304 itself as empty text/html.
 _NOT_REFRESHED = ("content-type", "content-length", "content-encoding", "set-cookie")
 
@@ -28,10 +29,14 @@ def may_store(answer: Answer) -> bool:
     return answer.status in _STORED_UNASKED or (dated and answer.status in _STORED_IF_DATED)
 
 
+def states_lifetime(headers: dict[str, str]) -> bool:
+    return "expires" in headers or not directives(headers).keys().isdisjoint(_LIFETIMES)
+
+
 def is_fresh(headers: dict[str, str], asked_at: float, now: float) -> bool:
     """Section 4.2, with no guess where the server states no lifetime: a guess can hide an edit."""
     control = directives(headers)
-    if "no-cache" in control or not ("max-age" in control or "expires" in headers):
+    if "no-cache" in control or not states_lifetime(headers):
         return False
     date = parse_date(headers.get("date")) or asked_at
     if "max-age" in control:

@@ -18,6 +18,10 @@ class Ledger:
         self.completeness: dict[str, Completeness] = {}
         self.filled: dict[str, int] = {}
         self.secrets = Secrets()
+        self.task: str | None = None
+        """What a crawl was asked, by which the cache knows it when it is run again."""
+        self.finished = False
+        """The run came to its own end: it was neither killed nor stopped."""
         self._entries: dict[Gap | Broken | Excluded | str, None] = {}
 
     def add(self, entry: Gap | Broken | Excluded | str) -> None:
