@@ -14,9 +14,11 @@ _ADDRESS = re.compile(r"https?://\S+|[^\s@]+@[^\s@.]+\.\S+")
 _NO_VALUE = re.compile(r"[-–—.?*:]*|#?n/?a|n\.a\.|nan|null|none|unknown", re.IGNORECASE)
 _FOOTNOTE = re.compile(
     r"```|[*†©#]+ |©|\(\d+ rows?\b|(?:data )?(?:sources?|notes?|quellen?|fuente|fonte|bron)\s*:"
-    r"|(?:copyright|generated|exported|downloaded|last updated|end of (?:file|report))\b",
+    r"|(?:copyright|generated|exported|downloaded|last updated|end of (?:file|report))\b"
+    r"|file creat(?:ed|ion)\b|([-_=])\1{2,}$",
     re.IGNORECASE,
 )
+_NOTES_HEADING = re.compile(r"(?:foot ?)?notes?:?|(?:symbol )?legend:?|symbols:?", re.IGNORECASE)
 _TOTAL = re.compile(
     r"(?:grand |sub)?(?:totals?|totale|totaal|sum|summe|gesamt|insgesamt|итого|合计|合計):?",
     re.IGNORECASE,
@@ -28,7 +30,7 @@ def filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def _kind(cell: str) -> str | None:
+def kind_of(cell: str) -> str | None:
     cell = cell.strip()
     if _NO_VALUE.fullmatch(cell):
         return None
@@ -41,7 +43,7 @@ def _kind(cell: str) -> str | None:
 def naming_evidence(row: Row, below: Sequence[Row]) -> int:
     """Tell whether a row names the rows below (1), is one of them (-1), or may be either (0)."""
     below = [other for other in below[:_ROWS_JUDGED] if any(other)]
-    if len(row) > 3 and _kind(row[0]) != "number" and _counts_up(row[1:]):
+    if len(row) > 3 and kind_of(row[0]) != "number" and _counts_up(row[1:]):
         return 1 if below and not _counts_up(below[0][1:]) else -1
     is_corner = len(row) > 1 and not row[0] and filled(row) == len(row) - 1
     if is_corner and len(below) > 1 and all(other[0] for other in below):
@@ -50,8 +52,8 @@ def naming_evidence(row: Row, below: Sequence[Row]) -> int:
     years = [int(cell) for cell in row if _YEAR.fullmatch(cell.strip())]
     for index, cell in enumerate(row[:200]):
         column = [other[index].strip() for other in below if index < len(other)]
-        kinds = Counter(filter(None, map(_kind, column)))
-        kind = _kind(cell)
+        kinds = Counter(filter(None, map(kind_of, column)))
+        kind = kind_of(cell)
         if not kinds or kind is None:
             continue
         usual, count = kinds.most_common(1)[0]
@@ -116,9 +118,15 @@ def _begins_anew(rows: Sequence[Row], index: int, start: int, widest: int) -> bo
     row, above = rows[index], rows[index - 1]
     count = filled(row)
     set_apart = not filled(above)
-    if count == widest and not (set_apart and count <= 2):
+    # A title with a comma in it is as wide as a table of two columns.
+    between = rows[start + 1 : index]
+    below_titles = len(between) > 1 and all(len(other) < 2 for other in between)
+    if count == widest and not ((set_apart or below_titles) and count <= 2):
+        return False
+    if set_apart and _is_table(rows[start:index]):
         return False
     below = [other for other in rows[index + 1 : index + _ROWS_JUDGED] if filled(other)]
+    below = below[: len(below) - count_footer(below, below)] or below
     evidence = naming_evidence(row, below)
     if count == widest:
         return evidence > 0 and not _has_data_of(rows[start:index], below)
@@ -140,6 +148,16 @@ def _begins_anew(rows: Sequence[Row], index: int, start: int, widest: int) -> bo
     is_group_row = index == start + 1 and "" in above[1:-1] and len(above) == count
     return (widest * 2 <= count and is_group_row) or (
         widest == 2 and index > start + 1 and count > 3
+    )
+
+
+def _is_table(block: Sequence[Row]) -> bool:
+    """Tell a table of its own from export details, which come as a few names and values."""
+    header, *rows = [row for row in block if filled(row) > 1] or [[]]
+    return (
+        len(rows) >= (2 if filled(header) > 2 else 10)
+        and naming_evidence(header, rows) > 0
+        and all(len(row) == len(header) and naming_evidence(row, rows[:5]) < 0 for row in rows)
     )
 
 
@@ -177,6 +195,8 @@ def spread(groups: Row, names: Row) -> list[str]:
 
 def count_footer(last: Sequence[Row], sample: Sequence[Row]) -> int:
     """Count the last rows that are footnotes and not data; `sample` is the first rows of data."""
+    if headed := _count_headed_notes(last, max(map(filled, sample), default=0)):
+        return headed
     lone = 0
     while lone < len(last) and not filled(last[-1 - lone][1:]):
         lone += 1
@@ -198,9 +218,25 @@ def count_footer(last: Sequence[Row], sample: Sequence[Row]) -> int:
     return 0
 
 
+def _count_headed_notes(last: Sequence[Row], width: int) -> int:
+    """Count the rows from a heading such as "Footnotes:" on: each may be a mark and its text."""
+    count = 0
+    for at in reversed(range(1, len(last))):
+        row = last[at]
+        if filled(row) > 2 or (filled(row) == 2 == width and kind_of(row[1]) != "text"):
+            break
+        if (
+            filled(row) == 1
+            and not filled(last[at - 1])
+            and _NOTES_HEADING.fullmatch(row[0].strip())
+        ):
+            count = len(last) - at
+    return count
+
+
 def is_total(row: Row) -> bool:
     first = next((cell for cell in row if cell.strip()), "")
-    return bool(_TOTAL.fullmatch(first.strip())) and "number" in map(_kind, row)
+    return bool(_TOTAL.fullmatch(first.strip())) and "number" in map(kind_of, row)
 
 
 def excerpt(row: Row) -> str:

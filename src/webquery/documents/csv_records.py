@@ -18,6 +18,7 @@ SPACES = " \t\xa0\u3000"
 _QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*+(?:""[^"]*+)*+"')
 _SINGLE_QUOTED = re.compile(r"(?<![^\s,;|])'[^'\r\n]*+(?:''[^'\r\n]*+)*+'(?![^\r\n\t,;|])")
 _FIGURE = re.compile(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?|\0")
+_TAB_AS_PADDING = re.compile(r"^\t|[,;|]\t|\t$")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 
 
@@ -70,11 +71,13 @@ def _find_quote(sample: str) -> str:
 def _find_separator(lines: list[str]) -> str:
     """Take the one in the longest run of lines: a header has it, but no decimal comma."""
 
-    def merit(separator: str) -> tuple[int, int, int]:
+    def merit(separator: str) -> tuple[int, int, bool, int]:
         counts = [line.count(separator) for line in lines]
         run = max((len(list(same)) for has, same in groupby(counts, bool) if has), default=0)
         usual, times = Counter(filter(None, counts)).most_common(1)[0] if run else (0, 0)
-        return run, times, usual
+        # Eurostat joins its keys by commas in the first of its tab-separated columns.
+        is_own_tab = separator == "\t" and not any(map(_TAB_AS_PADDING.search, lines))
+        return run, times, is_own_tab, usual
 
     best = max(SEPARATORS, key=merit)
     if merit(best)[0]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
-from webquery.documents import csv_header
+from webquery.documents import csv_doubts, csv_header
+from webquery.documents.csv_breaks import find_next_table
 from webquery.documents.csv_header import Row, excerpt, filled, naming_evidence
 from webquery.documents.csv_records import (
     SEPARATORS,
@@ -39,6 +40,11 @@ class Layout:
     start: int
     end: int
     notes: tuple[str, ...]
+    omission: str | None
+    """What stands below `end` and may be wanted."""
+
+    def gaps(self, url: str) -> list[Gap]:
+        return [Gap("truncated", url, self.omission)] if self.omission else []
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +66,12 @@ def read_table(page: Page, *, tidy: bool = False) -> CsvTable:
     dialect, header = layout.dialect, layout.header
     labels = header and [label.strip() for label in header]
     table = CsvTable(
-        dialect.separator, dialect.quote, labels if tidy else header, [], [*layout.notes]
+        dialect.separator,
+        dialect.quote,
+        labels if tidy else header,
+        [],
+        [*layout.notes],
+        layout.gaps(page.url),
     )
     left_out: list[Row] = []
     unclosed: list[Row] = []
@@ -74,10 +85,15 @@ def read_table(page: Page, *, tidy: bool = False) -> CsvTable:
             left_out.append(cells)
             continue
         table.rows.append(cells)
-        if record.unclosed:
+        if record.unclosed or _swallows_rows(record, dialect):
             unclosed.append(cells)
     if left_out:
         table.notes.append(_skipped(left_out, "among the data"))
+    if header and (long := [row for row in table.rows if any(row[len(header) :])]):
+        table.notes.append(
+            f"found more values than the header has names in {_rows(len(long))}, first in "
+            f"{excerpt(long[0])}; see that they stand in the right columns"
+        )
     if unclosed:
         detail = (
             f"a quote is never closed in {_rows(len(unclosed))}, first in {excerpt(unclosed[0])}, "
@@ -85,6 +101,14 @@ def read_table(page: Page, *, tidy: bool = False) -> CsvTable:
         )
         table.gaps.append(Gap("bad-value", page.url, detail))
     return table
+
+
+def _swallows_rows(record: Record, dialect: Dialect) -> bool:
+    """Tell whether each line of a record is a whole row: most TSV has quotes as plain text."""
+    if dialect.separator != "\t" or len(record.cells) < 2:
+        return False
+    lines = _LINE_END.split(record.raw.rstrip("\r\n"))
+    return len(lines) > 1 and all(line.count("\t") == len(record.cells) - 1 for line in lines)
 
 
 def _is_comment(record: Record, header: list[str] | None, options: ReadOptions) -> bool:
@@ -98,7 +122,7 @@ def _is_comment(record: Record, header: list[str] | None, options: ReadOptions) 
 
 
 def find_layout(text: str, options: ReadOptions) -> Layout:
-    """Judge by the first and last rows alone, so that the time does not grow with the text."""
+    """Judge by the first and last rows, and those after blank ones, to be quick on a long text."""
     dialect = find_dialect(text[:_SAMPLE], options)
     head = _head(text, dialect, options)
     if options.separator is None and _is_one_column([record.cells for record in head], dialect):
@@ -115,8 +139,23 @@ def find_layout(text: str, options: ReadOptions) -> Layout:
         groups = [csv_header.spread(row, names[-1]) for row in names[:-1]]
         header = csv_header.joined_labels([*groups, names[-1]])
     start = sum(len(record.raw) for record in head[: first + height])
-    end, closing_notes = _find_end(text, start, dialect, rows[first + height :], options)
-    return Layout(dialect, header, start, end, (*notes, *closing_notes))
+    sample, omission = rows[first + height :], None
+    if header and (other := find_next_table(text, start, dialect, header, sample)):
+        text, sample = text[: other.start], list(takewhile(filled, sample))
+        left_out = (
+            f"left out another table, {excerpt(other.header)}, and all below it; "
+            f"set skip = {other.skip} to read that one"
+        )
+        if options.skip is None:
+            omission = f"{left_out}, or skip = {first} if the first is all you want"
+        else:
+            notes.append(left_out)
+    if header and options.header is None and height == 1:
+        notes += csv_doubts.header_doubts(header, sample)
+    if header and dialect.separator == ";" and options.decimal != ".":
+        notes += csv_doubts.thousands_doubts(header, sample)
+    end, closing_notes = _find_end(text, start, dialect, sample, options)
+    return Layout(dialect, header, start, end, (*notes, *closing_notes), omission)
 
 
 def _head(text: str, dialect: Dialect, options: ReadOptions) -> list[Record]:
@@ -163,11 +202,6 @@ def _find_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int, l
                 f"the first row, {excerpt(rows[first])}, was read as data; "
                 "if it names the columns, set header = 1"
             )
-        elif first + 3 < len(rows) and _names_only(rows[first + 1], rows[first + 2 :]):
-            notes.append(
-                f"the row {excerpt(rows[first + 1])} was read as data; "
-                "if it belongs to the column names, set header = 2"
-            )
     return first, height, notes
 
 
@@ -178,10 +212,6 @@ def _needs_groups(names: Row, above: Row) -> bool:
     given = [name for name in names if name.strip()]
     named_above = any(a.strip() and not n.strip() for a, n in zip(above, names, strict=True))
     return named_above or len(set(given)) < len(given)
-
-
-def _names_only(row: Row, below: Sequence[Row]) -> bool:
-    return naming_evidence(row, below) > 0 and not any(cell.strip()[:1].isdigit() for cell in row)
 
 
 def _find_end(
@@ -201,13 +231,8 @@ def _find_end(
     if footer := [row for row in rows[kept:] if filled(row)]:
         notes.append(_skipped(footer, "below the table"))
     last = next((row for row in reversed(rows[:kept]) if filled(row)), [])
-    if csv_header.is_total(last):
-        notes.append(total_note(last))
+    notes += csv_doubts.total_doubts(last)
     return len(text) - sum(len(record.raw) for record in tail[kept:]), notes
-
-
-def total_note(row: Row) -> str:
-    return f"the last row, {excerpt(row)}, looks like a total; it was kept, so leave it out of sums"
 
 
 def _skipped(rows: Sequence[Row], where: str) -> str:

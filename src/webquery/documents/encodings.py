@@ -2,10 +2,16 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from turbohtml.detect import Detection, detect
 
+from webquery.documents.formats import parse_content_type
 from webquery.errors import UsageError
+
+if TYPE_CHECKING:
+    from webquery.documents.page import Page
 
 _MARKS = {
     codecs.BOM_UTF8: "UTF-8",
@@ -13,6 +19,8 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "UTF-16BE",
 }
 _XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["'](?!(?i:utf-16))([\w.:-]+)""")
+_FOREIGN_WORD = re.compile(r"\w{0,12}[^\x00-\x7f]\w{0,12}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _COUNTRY = re.compile(r"https?://[^/]*\.(?!eu)([a-z]{2}|xn--[a-z0-9-]+)(?::\d+)?/")
 # With no hint the detector reads the £ or ½ of a Western file as a Central European letter.
 _WESTERN_DOMAIN = "uk"
@@ -47,6 +55,21 @@ def detected_encoding(content: bytes, url: str) -> str:
     return (
         detect(data, Detection(tld=country[1] if country else _WESTERN_DOMAIN)).encoding or "UTF-8"
     )
+
+
+def encoding_doubts(page: "Page") -> Iterator[str]:
+    """Show words of data whose encoding was guessed: a short file cannot tell its code page."""
+    if page.format == "html" or page.encoding.upper() == "UTF-8" or xml_encoding(page.content):
+        return
+    _, charset = parse_content_type(page.headers.get("content-type", ""))
+    if stated_encoding(page.content, page.options.encoding, charset):
+        return
+    if first := _NOT_ASCII.search(page.source):
+        words = _FOREIGN_WORD.findall(page.source, max(0, first.start() - 12), first.end() + 5000)
+        yield (
+            f"it states no encoding, and was read as {page.encoding}; if the letters are wrong in "
+            f"{', '.join(map(repr, list(dict.fromkeys(words))[:3]))}, set encoding"
+        )
 
 
 def decode(content: bytes, encoding: str) -> str:

@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Node
 
 from webquery.documents import csv_tree, json_tree
 from webquery.documents.csv_table import read_table
+from webquery.documents.encodings import encoding_doubts
 from webquery.documents.html_xml import repaired
 from webquery.documents.xml_tree import parse_xml, root_of
 from webquery.report.facts import Gap
@@ -39,10 +40,11 @@ def _mapped(page: "Page") -> str:
 
 def findings(page: "Page") -> list[Gap | str]:
     """The gaps, and the notes on what was left out or assumed, that come with a page's tree."""
-    if page.format != "csv":
-        return []
-    table = read_table(page)
-    return [*table.gaps, *table.notes]
+    found: list[Gap | str] = [*encoding_doubts(page)]
+    if page.format == "csv":
+        table = read_table(page)
+        found += [*table.gaps, *table.notes]
+    return found
 
 
 def to_xml(node: Node) -> str:

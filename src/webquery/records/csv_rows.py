@@ -54,6 +54,7 @@ def bulk_rows(page: Page) -> Rows | None:
         lambda: _without_trailing_blank(fields),
         lambda: _elements(page, labels),
         notes=list(layout.notes),
+        gaps=layout.gaps(page.url),
     )
 
 

@@ -33,6 +33,11 @@ def declared_field(page: Page, rows: Rows, column: ColumnSpec, settings: Setting
     if page.format == "csv" and (own := named_field(rows, column.selector, exactly=True)):
         return _from_own(own, column)
     selected = _selected(page, rows, column, column.selector, settings)
+    if column.selector.startswith("//") and rows.count > 1:
+        rows.notes.append(
+            f"{column.name} is the same in every record, as {column.selector!r} searches the whole "
+            "page; begin it with './/' to look inside each"
+        )
     if b"0" not in selected.absent and selected.absent:
         own = named_field(rows, column.selector, exactly=True)
         return selected if own is None else _from_own(own, column)
@@ -41,7 +46,8 @@ def declared_field(page: Page, rows: Rows, column: ColumnSpec, settings: Setting
 
 def named_field(rows: Rows, name: str, *, exactly: bool = False) -> Field | None:
     """Find a field by its name or, failing that, by its letters and digits: `unit_price`."""
-    for form in (str, str.lower) if exactly else (str, str.lower, _letters):
+    loose = () if exactly else (_letters, _letters_without_footnotes)
+    for form in (str, str.lower, *loose):
         found = [field for field in rows.fields if form(field.name) == form(name)]
         if len(found) == 1 and form(name):
             return found[0]
@@ -50,6 +56,10 @@ def named_field(rows: Rows, name: str, *, exactly: bool = False) -> Field | None
 
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def _letters_without_footnotes(name: str) -> str:
+    return _letters(re.sub(r"\[[^\[\]]*\]", "", name))
 
 
 def _by_markup(page: Page, rows: Rows, column: ColumnSpec, settings: Settings) -> Field:

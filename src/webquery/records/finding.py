@@ -1,7 +1,10 @@
 """Finds a page's records: its natural rows, or those that `MATCHES` picks."""
 
+from functools import partial
+
 from turbohtml import Document, Element
 
+from webquery.documents.csv_table import read_table
 from webquery.documents.json_tree import is_empty_array
 from webquery.documents.page import Page
 from webquery.errors import QueryError, SourceError
@@ -49,7 +52,11 @@ def matched_rows(page: Page, matches: str, settings: Settings, *, open_tables: b
         )
     if open_tables and page.format == "html" and {each.tag for each in elements} == {"table"}:
         return table_rows(page, elements)
-    make = {"html": _html_fields, "csv": matched_csv_fields, "xml": xml_fields}[page.format]
+    if page.format == "csv":
+        table = read_table(page)
+        fields = partial(matched_csv_fields, page, elements)
+        return Rows(len(elements), fields, lambda: elements, notes=table.notes, gaps=table.gaps)
+    make = _html_fields if page.format == "html" else xml_fields
     return Rows(len(elements), lambda: make(page, elements), lambda: elements)
 
 

@@ -11,6 +11,9 @@ from webquery.documents.xml_tree import child_elements
 from webquery.records.fields import check_size
 
 _GROUPS = ("thead", "tbody", "tfoot")
+_RAISED = "sup, [class*=cents i], [class*=fraction i], [class*=decimals i], [class*=superscript i]"
+_ONE_NUMBER = re.compile(r"\D*+(\d++(?:[.,'\s]\d++)*+)\D*+")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SPAN = re.compile(r"\s*\+?0*(\d{1,9})", re.ASCII)
 
 
@@ -28,10 +31,23 @@ def cell_text(cell: Element) -> str:
     """Give what an element shows: its text or, where it has none, what its images stand for."""
     text = visible_text(cell)
     if text:
-        return text
+        return text if cell.find() is None or cell.tag == "th" else _with_raised_digits(cell, text)
     images = cell.iter_elements(("img", "svg"), include_self=True)
     labels = (image.attr("alt") or image.attr("aria-label") or "" for image in images)
     return collapse_spaces(" ".join(labels))
+
+
+def _with_raised_digits(cell: Element, text: str) -> str:
+    """Keep `67<sup>1</sup>` from passing for 671: it has a footnote, a power or cents."""
+    raised = cell.select_one(_RAISED)
+    digits = "" if raised is None else raised.text.strip()
+    number = _ONE_NUMBER.fullmatch(text) if digits.isdecimal() else None
+    if number is None or not number[1].endswith(digits):
+        return text
+    at = number.end(1) - len(digits)
+    if not text[:at][-1:].isdecimal():
+        return text
+    return text[:at] + digits.translate(_SUPERSCRIPTS) + text[number.end(1) :]
 
 
 def row_groups(table: Element) -> list[tuple[str, list[Element]]]:

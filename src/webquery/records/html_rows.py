@@ -7,8 +7,8 @@ from itertools import groupby
 
 from turbohtml import Element
 
-from webquery.documents.csv_header import excerpt, is_total, joined_labels, naming_evidence
-from webquery.documents.csv_table import total_note
+from webquery.documents.csv_doubts import total_doubts
+from webquery.documents.csv_header import excerpt, joined_labels, naming_evidence
 from webquery.documents.html_tree import live_elements
 from webquery.documents.page import Page
 from webquery.records.choices import several
@@ -20,6 +20,8 @@ _FURNITURE = (
     "table.navbox, table.highlighttable"
 )
 _SORT_MARKS = " \xa0▲▼△▽▴▾↑↓↕⇅⬆⬇"
+_FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
+_PAGER = re.compile(r"(?:[\W\d]|first|prev(?:ious)?|next|last|pages?|of)*", re.IGNORECASE)
 PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 
 
@@ -56,7 +58,10 @@ def _holds_data(table: Element) -> bool:
         return True
     if len(rows) < 2 or any(heads):
         return len(rows) >= 2
-    is_layout = table.select_one("table, h1, h2, form") is not None and len(rows) < 5
+    inner = table.select("table")
+    is_layout = (table.select_one("table, h1, h2, form") is not None and len(rows) < 5) or (
+        0 < len(inner) < len(rows) / 2 and any(each.find("th") is not None for each in inner)
+    )
     return not is_layout and sum(len(row) > 1 for row in rows) >= max(2, len(rows) / 2)
 
 
@@ -117,23 +122,55 @@ def _read(page: Page, table: Element) -> _Table:
     first = _count_titles(grid, width) if skip is None else skip
     if height is None:
         height = _count_header_rows(grid[first:], width)
-    header = [row.slots for row in grid[first : first + height]]
+    heading = [row for row in grid[first : first + height] if not _is_filter(row)]
+    header = [row.slots for row in heading]
     left_out = grid[:first] if skip is None else []
     body = [row for row in grid[first + height :] if any(row.slots) or _shows_something(row)]
     rows: list[GridRow] = []
     for row in body:
-        is_banner = _is_banner(row, width) and (row.group == "tfoot" or len(body) == 1)
-        is_header = row.slots in header and (row.group != "tbody" or _is_heading(row))
+        is_banner = _is_banner(row, width) and (
+            row.group == "tfoot" or len(body) == 1 or _is_pager(row)
+        )
+        is_header = row.slots in header and (
+            row.group != "tbody" or any(cell.tag == "th" for cell in row.cells)
+        )
         (left_out if skip is None and (is_banner or is_header) else rows).append(row)
     notes = [
         f"left out the row {excerpt(row.slots)}, which holds no data; set skip = 0 to keep it"
         for row in left_out[:3]
         if any(row.slots)
     ]
-    if rows and is_total(rows[-1].slots):
-        notes.append(total_note(rows[-1].slots))
-    labels = joined_labels([[slot.strip(_SORT_MARKS) or slot for slot in row] for row in header])
-    return _Table(labels, rows, notes)
+    if banner := next((row for row in rows if _is_banner(row, width)), None):
+        notes.append(
+            f"kept rows of one cell across all columns, such as {excerpt(banner.slots)}; "
+            "leave them out of counts"
+        )
+    if rows:
+        notes += total_doubts(rows[-1].slots)
+    return _Table(joined_labels([_labels(row) for row in heading]), rows, notes)
+
+
+def _labels(row: GridRow) -> list[str]:
+    """Give a header row's names, without the arrows and the spoken hints for sorting."""
+    hints = [hint.text.strip() for hint in row.element.select(_FOR_SCREEN_READERS)]
+    labels = []
+    for slot in row.slots:
+        shown = min((slot.removesuffix(hint) for hint in hints), key=len, default=slot)
+        labels.append(shown.strip(_SORT_MARKS) or slot)
+    return labels
+
+
+def _is_filter(row: GridRow) -> bool:
+    """Tell a row of boxes that narrow the table, below the one that names its columns."""
+    boxes = [cell.select_one("select, input:not([type=checkbox i])") for cell in row.cells]
+    return any(box is not None for box in boxes) and all(
+        cell_text(cell) == ("" if box is None else cell_text(box))
+        for cell, box in zip(row.cells, boxes, strict=True)
+    )
+
+
+def _is_pager(row: GridRow) -> bool:
+    return row.element.find("a") is not None and bool(_PAGER.fullmatch(row.slots[0]))
 
 
 def _shows_something(row: GridRow) -> bool:
@@ -162,15 +199,27 @@ def _count_header_rows(grid: list[GridRow], width: int) -> int:
     if not grid or _is_banner(grid[0], width):
         return 0
     if grid[0].group == "thead":
-        return next((at for at, row in enumerate(grid) if row.group != "thead"), len(grid))
+        count = next((at for at, row in enumerate(grid) if row.group != "thead"), len(grid))
+        if count < len(grid):
+            return count
+        # A <thead> that is never closed holds the data too.
+        ends = (at for at, row in enumerate(grid) if not (_is_heading(row) or _is_filter(row)))
+        return next(ends, count) or 1
     ends = (at for at, row in enumerate(grid) if not _is_heading(row) or _is_banner(row, width))
     if count := next(ends, 1):
-        return count
+        return count - 1 if count > 1 and _is_stressed_data(grid, count - 1) else count
     if any(cell.tag == "th" for cell in grid[0].cells) and len(grid[0].cells) < 3:
         return 0
     is_bold = [all(map(_is_bold, row.cells)) for row in grid[:2]]
     below = [row.slots for row in grid[1:50]]
     return int(is_bold == [True, False] or naming_evidence(grid[0].slots, below) > 0)
+
+
+def _is_stressed_data(grid: list[GridRow], at: int) -> bool:
+    """Tell a row of figures in header cells, such as "World", below names that need no others."""
+    names = grid[at - 1].slots
+    below = [row.slots for row in grid[at + 1 : at + 50]]
+    return len(set(names)) == len(names) and naming_evidence(grid[at].slots, below) < 0
 
 
 def _is_bold(cell: Element) -> bool:

@@ -17,6 +17,7 @@ from webquery.documents.xml_tree import child_elements
 from webquery.records.choices import several
 from webquery.records.fields import Field, Rows, check_size, flags, object_fields, value_field
 from webquery.records.shapes import as_json, exact_number, read_json
+from webquery.report.facts import Gap
 
 Path = tuple[str, ...]
 
@@ -27,8 +28,8 @@ _PAYLOAD = re.compile(
 )
 _COLUMN_NAMES = re.compile(r"col(?:umn)?s|column_?names|fields|headers?", re.IGNORECASE)
 _ASIDE = re.compile(
-    r"_?(?:links|meta(?:data)?|errors?|warnings|included|\w*facets?\w*|aggregations|filters|sort"
-    r"|schema|pagination|paging|page_?info|@context)",
+    r"_?(?:links|meta[ _]?(?:data)?|errors?|warnings|included|\w*facets?\w*|aggregations|filters"
+    r"|sort|schema|pagination|paging|page_?info|@context)",
     re.IGNORECASE,
 )
 _BOOKKEEPING = re.compile(
@@ -51,12 +52,26 @@ def json_rows(page: Page) -> Rows:
 
     values = list(json_values(page, parse_float=exact_number, object_pairs_hook=members))
     document = values if page.format == "jsonl" else values[0]
-    rows = _rows_at(page, document, _find_records(page, document))
+    path = _find_records(page, document)
+    rows = _rows_at(page, document, path)
+    if error := _stated_error(document, path):
+        rows.gaps.append(Gap("failed", page.url, f"the answer states an error: {error}"))
     if repeated:
         rows.notes.append(
             f"an object repeats the key {next(iter(repeated))!r}; the last one counts"
         )
     return rows
+
+
+def _stated_error(document: Any, path: Path | None) -> str | None:
+    """Many APIs answer 200 with an error in place of the records, or beside a part of them."""
+    if not isinstance(document, dict):
+        return None
+    key = next((key for key in ("error", "errors") if document.get(key)), None)
+    if key is None or path == (key,) or not isinstance(document[key], str | dict | list):
+        return None
+    is_answer = all(map(_PAYLOAD.fullmatch, _content(document)))
+    return as_json(document[key])[:200] if is_answer else None
 
 
 def _rows_at(page: Page, document: Any, path: Path | None) -> Rows:
@@ -176,9 +191,18 @@ def _content(holder: dict[str, Any]) -> list[str]:
     return [
         key
         for key, value in holder.items()
-        if not _ASIDE.fullmatch(key)
-        and (isinstance(value, list) or not _BOOKKEEPING.fullmatch(key))
+        if not _ASIDE.fullmatch(key) and (not _BOOKKEEPING.fullmatch(key) or _leads_to_list(value))
     ]
+
+
+def _leads_to_list(value: Any) -> bool:
+    """Tell the `query` or `message` that holds an answer's records from one that describes it."""
+    if not isinstance(value, dict):
+        return isinstance(value, list)
+    return _is_keyed(value) or any(
+        _is_keyed(member) or (isinstance(member, list) and _holds_records(member))
+        for member in value.values()
+    )
 
 
 def _holds_records(collection: Any) -> bool:

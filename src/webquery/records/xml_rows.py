@@ -29,7 +29,14 @@ def xml_rows(page: Page) -> Rows:
     [root] = page.tree.select(":root")
     entries = _entries(root)
     elements = _find_records(page, root) if entries is None else entries
-    return Rows(len(elements), lambda: xml_fields(page, elements), lambda: elements, True)
+    is_doubtful = entries is None and elements and _has_records_beside(elements[0])
+    notes = [f"the rows are those of {_selector(elements[0])}"] if is_doubtful else []
+    return Rows(len(elements), lambda: xml_fields(page, elements), lambda: elements, True, notes)
+
+
+def _has_records_beside(record: Element) -> bool:
+    siblings = data_elements(record.parent) if isinstance(record.parent, Element) else []
+    return any(other.tag != record.tag and other.find() is not None for other in siblings)
 
 
 def _entries(root: Element) -> list[Element] | None:
@@ -49,6 +56,7 @@ def _entries(root: Element) -> list[Element] | None:
 def _find_records(page: Page, root: Element) -> list[Element]:
     """Take the shallowest elements that repeat; where none does, the document is one record."""
     level = [root]
+    found: list[list[Element]] = []
     while level:
         groups: dict[tuple[Element, str], list[Element]] = {}
         for parent in level:
@@ -57,12 +65,18 @@ def _find_records(page: Page, root: Element) -> list[Element]:
         lists = [group for (parent, _), group in groups.items() if _is_list(parent, group)]
         lists = [group for group in lists if len(group) > 1] or lists
         lists = [group for group in lists if group[0].find() is not None] or lists
-        if len(lists) > 1:
-            choices = [(_selector(group[0]), f"{len(group):,} elements") for group in lists]
-            raise several(page.url, "lists of records", choices)
-        if lists:
-            return lists[0]
-        level = [group[0] for group in groups.values() if len(group) == 1]
+        # A longer list further down has as good a claim: a map's places, below its few styles.
+        found += [
+            group
+            for group in lists
+            if not found or (len(group) > len(found[0]) and _has_fields(group[0]))
+        ]
+        level = [group[0] for group in groups.values() if len(group) == 1 and group not in found]
+    if len(found) > 1:
+        choices = [(_selector(group[0]), f"{len(group):,} elements") for group in found]
+        raise several(page.url, "lists of records", choices)
+    if found:
+        return found[0]
     while len(children := data_elements(root)) == 1 and _has_fields(children[0]):
         root = children[0]
     is_empty = not root.text.strip() and not any(map(_attributes, root.iter_elements()))
