@@ -422,3 +422,89 @@ def test_json_fingerprint_is_that_of_the_records():
     assert answer([1]) != answer([2])
     empty = [fingerprint(api("/l", {"rows": [], "next": f"/l?c={c}"})) for c in "ab"]
     assert empty[0] != empty[1]
+
+
+@pytest.mark.parametrize("nothing", ["<p>No results found.</p>", "<ul class=books></ul>"])
+def test_listing_that_always_links_onward_ends_at_its_empty_pages(site, web, nothing):
+    for number in range(1, 12):
+        items = f"<ul class=books><li>Book {number}</ul>" if number < 4 else nothing
+        onward = f"<a href='/list/page/{number + 1}'>Next</a>"
+        site.serve(f"/list/page/{number}", html=f"<h1>Page {number}</h1>{items}{onward}")
+    result = web.sql(
+        "SELECT r.text FROM Document p SUCH THAT $start [next]* p,"
+        " Record r SUCH THAT base = p MATCHES 'li'",
+        {"start": site.url("/list/page/1")},
+    )
+    assert [row.text for row in result] == ["Book 1", "Book 2", "Book 3"]
+    assert result.report.complete
+    assert "/list/page/7" not in site.requested_paths
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ('<a href="/all?from=Bob">Next page (Bob Smith)</a>', "/all?from=Bob"),
+        ('<select><option value="/list?page=1">1<option value="/list?page=2">2</select>', None),
+        ("<button onclick=\"location.href='/list?page=2'\">Next</button>", None),
+        ('<turbo-frame src="/list?page=2" loading=lazy></turbo-frame>', None),
+        ('<table><tr hx-get="/list?page=2" hx-trigger=revealed><td>Ann</table>', None),
+        ('<button data-url="/grid?start=12">More results</button>', "/grid?start=12"),
+    ],
+)
+def test_address_outside_a_plain_next_link(body, expected):
+    assert next_url(html("/list", body)) == ORIGIN + (expected or "/list?page=2")
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("<p>Page 1 of 12</p>", "truncated"),
+        ("<select name=page><option selected>1<option>2</select>", "truncated"),
+        (
+            "<form><input type=hidden name=page value=2><button>Next</button></form>",
+            "needs-browser",
+        ),
+        ("<button id=loadMore>Voir plus</button>", "needs-browser"),
+        ("<b>1</b> <a href=\"javascript:__doPostBack('g','Page$2')\">2</a>", "needs-browser"),
+        (
+            "<ul class=pagination><li class=active><a href=#>1</a><li><a href=#>2</a></ul>"
+            "<script src=a.js></script>",
+            "needs-browser",
+        ),
+        ("<p>Page 1 of 1</p>", None),
+        ("<select name=page><option>1<option selected>2</select>", None),
+        ("<div class=pager><b>10</b> <a href=?size=25>25</a> <a href=?size=50>50</a></div>", None),
+    ],
+)
+def test_sign_of_more_with_no_address(body, kind):
+    page = html("/list", body)
+    gap = unfollowed(page)
+    assert (next_url(page), gap and gap.kind) == (None, kind)
+
+
+ONE = [{"a": 1}]
+
+
+@pytest.mark.parametrize(
+    ("at", "answer", "has_gap"),
+    [
+        ("/a", {"features": ONE, "exceededTransferLimit": True}, True),
+        ("/a?q=tea", {"result": {"count": 500, "results": ONE}}, True),
+        ("/a", {"hits": {"total": {"value": 100}, "hits": ONE}}, True),
+        (
+            "/a",
+            {"data": {"org": {"repo": {"bugs": {"nodes": ONE, "info": {"hasNextPage": True}}}}}},
+            True,
+        ),
+        ("/cart", {"items": ONE, "total": 100}, False),
+        ("/a?after=xyz", {"results": ONE, "count": 100}, False),
+        (
+            "/a?offset=200",
+            {"fields": ONE, "records": [], "_links": {"next": "/a?offset=300"}, "total": 150},
+            False,
+        ),
+    ],
+)
+def test_answer_that_ends_a_listing(at, answer, has_gap):
+    page = api(at, answer)
+    assert (next_url(page), unfollowed(page) is not None) == (None, has_gap)

@@ -11,7 +11,7 @@ from webquery.documents.json_source import json_values
 from webquery.documents.page import Page
 from webquery.documents.xml_tree import child_elements, local_name
 from webquery.navigation.next_links import Onward
-from webquery.navigation.page_numbers import leads_back, place_of, with_number
+from webquery.navigation.page_numbers import has_cursor, leads_back, place_of, with_number
 from webquery.navigation.pager_markup import followable
 
 _NEXT = re.compile(r"(?:odata|hydra)?next(?:page|records|results)?(?:url|uri|link|href|path)?")
@@ -19,7 +19,9 @@ _CURSOR = re.compile(
     r"next(?:page|continuation)?(?:token|cursor|cursormark|marker|key|offset)|after"
     r"|continuation(?:token)?|continue|resumptiontoken|lastevaluatedkey"
 )
-_HAS_MORE = re.compile(r"has(?:more|next)(?:pages?|results|items)?|more|istruncated")
+_HAS_MORE = re.compile(
+    r"has(?:more|next)(?:pages?|results|items)?|more|istruncated|exceededtransferlimit"
+)
 _PAGE = re.compile(r"(?:current)?page(?:number|no|num)?")
 _PAGES = re.compile(r"(?:total|num|nb)?pages|pagecount|lastpage")
 _TOTAL = re.compile(r"total(?:count|results|items|records|entries|elements|rows)|numfound")
@@ -27,6 +29,9 @@ _OFFSET = re.compile(r"offset|skip|start(?:at)?")
 _ADDRESS = re.compile(r"https?://|\.{0,2}/(?![^?]*=$)|[^\s?]*\?|[\w./-]+\.(?:json|xml)$")
 _ADDRESS_KEYS = ("href", "url", "uri", "link", "@id", "$ref")
 _LINK_LISTS = ("links", "link")
+_NOT_RECORDS = (*_LINK_LISTS, "fields", "columns")
+# Beside `items`, a bare `total` may be a sum of money.
+_RESULTS = ("results", "records", "hits", "rows", "docs", "data")
 _ENVELOPE_DEPTH = 4
 # What differs between two answers that hold the same records.
 _INCIDENTAL = re.compile(
@@ -42,6 +47,8 @@ def data_onward(page: Page) -> Onward:
     nexts = [(key, value) for key, value in envelope if _NEXT.fullmatch(key)]
     addresses = [value for _, value in nexts if isinstance(value, str) and _ADDRESS.match(value)]
     if flags and not any(flags) and not (addresses and _size(envelope)):
+        return Onward()
+    if _is_past_the_end(page, envelope):
         return Onward()
     for address in addresses:
         if (url := followable(address, page)) and not leads_back(page.url, url):
@@ -59,11 +66,37 @@ def data_onward(page: Page) -> Onward:
             return Onward(sign=f"it gives a cursor ({key}) and no address for the next page")
     if flags:
         return Onward(sign="it says that there is more, and gives no address for the next page")
-    total, size = _whole(envelope, _TOTAL), _size(envelope)
-    paged = nexts or cursors or "link" in page.headers
-    if total and size and total > size and not paged and not asked_with - {str(size)}:
+    total, size = _total(envelope), _size(envelope)
+    # The last page of a listing may simply lack its `next`.
+    may_be_later = has_cursor(page.url) or any(map(_has_digit, asked_with - {str(size)}))
+    paged = nexts or cursors or "link" in page.headers or not place_of(page.url).may_be_first
+    if total and size and total > size and not paged and not may_be_later:
         return Onward(sign=f"it holds {size:,} of {total:,} records, and no address for the rest")
     return Onward()
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
+def _is_past_the_end(page: Page, envelope: list[tuple[str, Any]]) -> bool:
+    """CKAN gives a next address with every answer, however far past the total."""
+    here, total = place_of(page.url), _total(envelope)
+    lists = _record_lists(envelope)
+    is_empty = bool(lists) and not any(lists)
+    return is_empty and here.counts_rows and total is not None and (here.number or 0) >= total
+
+
+def _total(envelope: list[tuple[str, Any]]) -> int | None:
+    has_results = any(key in _RESULTS and isinstance(value, list) for key, value in envelope)
+    # Elasticsearch writes `{"value": 100}`.
+    members = [(key, v.get("value") if isinstance(v, dict) else v) for key, v in envelope]
+    names = [_TOTAL, *(map(re.compile, ("total", "count")) if has_results else ())]
+    return next((total for name in names if (total := _whole(members, name)) is not None), None)
+
+
+def _record_lists(envelope: list[tuple[str, Any]]) -> list[list[Any]]:
+    return [value for key, value in envelope if isinstance(value, list) and key not in _NOT_RECORDS]
 
 
 def _by_counting(page: Page, envelope: list[tuple[str, Any]], more: bool) -> Onward | None:
@@ -100,7 +133,7 @@ def _whole(envelope: list[tuple[str, Any]], name: re.Pattern[str]) -> int | None
 
 def _size(envelope: list[tuple[str, Any]]) -> int:
     """The number of records, if one list is plainly theirs."""
-    lists = [v for key, v in envelope if isinstance(v, list) and v and key not in _LINK_LISTS]
+    lists = list(filter(None, _record_lists(envelope)))
     records = [each for each in lists if isinstance(each[0], dict | list)] or lists
     return len(records[0]) if len(records) == 1 else 0
 
@@ -133,7 +166,9 @@ def _json_envelope(value: Any, depth: int) -> Iterator[tuple[str, Any]]:
         else:
             yield key, _next_in(key, member) if _NEXT.fullmatch(key) else member
     for _, member in members:
-        yield from _json_envelope(member, depth - 1)
+        # GraphQL wraps its answer in an object for each level of the query.
+        is_wrapper = len(members) == 1 and isinstance(member, dict)
+        yield from _json_envelope(member, depth if is_wrapper else depth - 1)
 
 
 def _next_in(key: str, link: Any) -> Any:

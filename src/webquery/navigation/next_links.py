@@ -8,15 +8,23 @@ from turbohtml import Element
 
 from webquery.documents.page import Page
 from webquery.navigation import pager_markup as markup
+from webquery.navigation.hidden_pagers import address_in_attributes, sign_of_more
 from webquery.navigation.next_words import Wording, wording
 from webquery.navigation.numbered_pagers import numbered_pager
-from webquery.navigation.page_numbers import advances, leads_back, place_of
+from webquery.navigation.page_numbers import (
+    advances,
+    has_cursor,
+    is_next_number,
+    leads_back,
+    names_page,
+    place_of,
+)
 from webquery.urls import same_server
 
 _CONTROLS = "a, area, button, input[type=submit], input[type=button], [hx-get], span.disabled"
 _NAMED_NEXT = re.compile(r"\bnext(?:page|link|btn|postslink)?\b(?! js)|\bpagenext\b|\bolder\b")
 _NAMED_ELSEWHERE = re.compile(r"\b(?:last|first|prev|previous|end)\b(?! child)")
-_BARE_P = re.compile(r"[-_/?&]p[-_=]?\d")
+_NAMED_PAGING = re.compile(r"\bload ?more\b")
 _ICON = re.compile(r"\b(?:chevron|angle|arrow|caret)s? (?:double )?right\b")
 _PAGING = re.compile(
     r"\W*(?:load more\b.{0,20}|(?:show )?more results|next page)\W*", re.IGNORECASE
@@ -80,13 +88,15 @@ def html_onward(page: Page) -> Onward:
         candidates = [found for found in candidates if found.own_path or found.in_pager]
     if candidates:
         return Onward(max(candidates, key=lambda found: found[:-1]).url)
+    if pager is None and not ends and (hidden := address_in_attributes(page)):
+        return Onward(hidden)
     if (control := _scripted(controls, page) or (pager and pager.next_control)) is not None:
-        label = " ".join((control.text or control.attr("value") or "").split())[:40]
+        label = _label(control)[:40]
         sign = f"its {label or 'next'!r} control has no address, only a script or a form"
         return Onward(sign=sign, control=control)
     if pager and pager.has_more:
         return Onward(sign="its pager shows later pages, and has no link to the next one")
-    return Onward()
+    return Onward(sign=None if pager or ends else sign_of_more(page))
 
 
 def _is_plain(found: _Candidate) -> bool:
@@ -144,7 +154,9 @@ def _candidate(control: Element, said: Wording, page: Page) -> _Candidate | None
         return None
     if own_path and not is_later and (there.number or 0) < (here.number or 0) and there.number:
         return None
-    if said is Wording.MORE and not (is_later or (own_path and _has_cursor(url))):
+    # A shop's button may ask another path for the next rows alone.
+    loads_rows = (there.number or 0) > (here.number or 0) and _turns_pages(control)
+    if said is Wording.MORE and not (is_later or loads_rows or (own_path and has_cursor(url))):
         return None
     if said in (Wording.ARROW, Wording.DOUBLE_ARROW) and not (
         in_pager or own_path or there.number is not None or _counts_up(page.url, url)
@@ -158,11 +170,6 @@ def _counts_up(url: str, target: str) -> bool:
     return re.sub(r"[-_/]?\d+|/$", "", url) == re.sub(r"[-_/]?\d+|/$", "", target)
 
 
-def _has_cursor(url: str) -> bool:
-    names = " ".join(name for name, _ in place_of(url).query)
-    return bool(re.search("cursor|after|before|next|token|max_id|continu", names, re.IGNORECASE))
-
-
 def _by_address(page: Page) -> tuple[str | None, bool]:
     """A link, however worded, to the page numbered one higher; and whether any leads to a lower."""
     here = place_of(page.url)
@@ -172,10 +179,7 @@ def _by_address(page: Page) -> tuple[str | None, bool]:
         if not url or not (there := place_of(url)).same_listing(here):
             continue
         has_earlier |= (there.number or 0) < (here.number or 0)
-        # A bare `p` numbers posts and products as often as pages.
-        counts_pages = not there.counts_rows and not _BARE_P.search(url)
-        is_next = there.number == (1 if here.number is None else here.number) + 1
-        if counts_pages and is_next and not markup.is_off(link):
+        if is_next_number(page.url, url) and not markup.is_off(link):
             neighbour = neighbour or url
     return neighbour, has_earlier
 
@@ -186,7 +190,22 @@ def _scripted(controls: list[tuple[Element, Wording]], page: Page) -> Element | 
             continue
         if not markup.is_scripted(control):
             continue
-        label = " ".join((control.text or control.attr("value") or "").split())
-        if (said is not Wording.MORE and markup.in_pager(control)) or _PAGING.fullmatch(label):
+        if (said is not Wording.MORE and markup.in_pager(control)) or _turns_pages(control):
+            return control
+        if said is Wording.NEXT and _sends_page_number(control):
             return control
     return None
+
+
+def _label(control: Element) -> str:
+    return " ".join((control.text or control.attr("value") or "").split())
+
+
+def _turns_pages(control: Element) -> bool:
+    return bool(_PAGING.fullmatch(_label(control)) or _NAMED_PAGING.search(markup.names(control)))
+
+
+def _sends_page_number(control: Element) -> bool:
+    form = control.closest("form")
+    fields = [] if form is None else form.select("input[type=hidden i], button[name]")
+    return any(names_page(field.attr("name") or "") for field in fields)

@@ -51,7 +51,8 @@ _NEXT_PAGE = re.compile(
     rf"(?:(?:{_FILLER}|{_LISTING}) )*{_NEXT}(?: (?:{_NEXT}|{_LISTING}|{_FILLER}))*"
 )
 _NEXT_TITLE = re.compile(
-    rf"\W*{_NEXT}(?:\s*:| (?:chapter|section|topic|post|article|part|lesson|kapitel|chapitre)\b)"
+    rf"\W*{_NEXT}(?:\s*:| page\s*[:(]"
+    r"| (?:chapter|section|topic|post|article|part|lesson|kapitel|chapitre)\b)"
 )
 _MORE = re.compile(
     rf"\b(?:{_NEXT}|"

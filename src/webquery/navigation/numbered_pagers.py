@@ -46,11 +46,19 @@ def numbered_pager(page: Page) -> Pager | None:
         own = any(place.number is not None and place.path == here.path for place in places)
         if not own and (_is_data_row(run) or markup.in_widget(run[0].holder, page)):
             continue
+        if not own and _offers_sizes(run):
+            continue
         is_sure = own or markup.in_pager(run[-1].holder)
         following = _following(run, page) if is_sure or _counts_pages(run, page) else None
         if following is None:
             continue
-        ahead = [e for e in run if e.number >= following and (e.url or _is_scripted(e))]
+        has_scripts = is_sure and page.tree.find("script") is not None
+        ahead = [
+            entry
+            for entry in run
+            if entry.number >= following
+            and (entry.url or _is_scripted(entry) or (has_scripts and _can_be_pressed(entry)))
+        ]
         if ahead and ahead[0].number == following:
             found.append((own, Pager(ahead[0].url, ahead[0].control, True, is_sure)))
         else:
@@ -64,6 +72,18 @@ def _is_data_row(run: list[_Entry]) -> bool:
     if first is None or first == last or (row := first.parent) is None:
         return False
     return any(type(other) is Element for other in chain(row.next_siblings, row.previous_siblings))
+
+
+def _offers_sizes(run: list[_Entry]) -> bool:
+    """Whether it is a choice such as `10 25 50` rows a page."""
+    return len(run) > 1 and all(
+        entry.number % 5 == 0 and entry.following == entry.number + 1 for entry in run
+    )
+
+
+def _can_be_pressed(entry: _Entry) -> bool:
+    """A later page's number on a link to `#` has a script behind it, unlike a last "Next"."""
+    return entry.control is not None and not markup.is_off(entry.control)
 
 
 def _is_scripted(entry: _Entry) -> bool:
@@ -95,7 +115,7 @@ def _entries(page: Page) -> Iterator[_Entry | None]:
         number = _NUMBER.fullmatch(text) if len(text) < 40 else None
         if number and isinstance(holder, Element):
             first = int(re.sub(r"\D", "", number[1]))
-            control = holder.closest("a, button")
+            control = holder.closest("a, button, label")
             url = None if control is None else markup.target(control, page)
             yield _Entry(first, int(number[2] or first) + 1, holder, control, url)
         elif len(text) >= 40 or not _BETWEEN.fullmatch(text):
@@ -109,11 +129,20 @@ def _counts_pages(run: list[_Entry], page: Page) -> bool:
     One number has no link, the others' addresses differ only in digits, and this page's address
     is of their kind, or it is the first page.
     """
-    plain = [e for e in run if e.url is None or page_key(e.url) == page_key(page.url)]
+    plain = [
+        entry
+        for entry in run
+        if (page_key(entry.url) == page_key(page.url) if entry.url else not _posts_back(entry))
+    ]
     shapes = {re.sub(r"\d+", "", entry.url) for entry in run[1:] if entry.url}
     if len(run) < 2 or len(plain) != 1 or len(shapes) > 1 or markup.in_filter(run[0].holder):
         return False
     return run[0].number == 1 or re.sub(r"\d+", "", page.url) in shapes
+
+
+def _posts_back(entry: _Entry) -> bool:
+    """ASP.NET's grids mark their pagers by nothing but this argument."""
+    return entry.control is not None and "Page$" in (entry.control.attr("href") or "")
 
 
 def _following(run: list[_Entry], page: Page) -> int | None:

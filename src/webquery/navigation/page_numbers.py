@@ -16,10 +16,12 @@ _OFFSET_PARAMETER = re.compile(
     r"|page\[offset\]|resultoffset)",
     re.IGNORECASE,
 )
+_CURSOR_PARAMETER = re.compile("cursor|after|before|next|token|max_id|continu", re.IGNORECASE)
 _PAGE_IN_PATH = re.compile(
     rf"(?:[-_/](?!p/)(?:{_PAGE_WORD})[-_/:=]?|/index[-_]?)([0-9]{{1,9}})(?=/?$|(?:/index)?\.[a-z]+$)",
     re.IGNORECASE,
 )
+_BARE_P = re.compile(r"[-_/?&]p[-_=]?\d")
 _PATH_ENDING = re.compile(r"(?:/index)?(?:\.html?|\.php)?/?$")
 _NUMBER = re.compile("[0-9]{1,9}")
 
@@ -100,6 +102,23 @@ def advances(url: str, target: str) -> bool:
     """Whether `target` names a later page of the same listing."""
     here, there = place_of(url), place_of(target)
     return here.same_listing(there) and (there.number or 0) > (here.number or 0)
+
+
+def is_next_number(url: str, target: str) -> bool:
+    """Whether `target` is the same listing's page numbered one higher."""
+    here, there = place_of(url), place_of(target)
+    # A bare `p` numbers posts and products as often as pages.
+    if there.counts_rows or _BARE_P.search(target) or not there.same_listing(here):
+        return False
+    return there.number == (1 if here.number is None else here.number) + 1
+
+
+def names_page(parameter: str) -> bool:
+    return bool(_PAGE_PARAMETER.fullmatch(parameter))
+
+
+def has_cursor(url: str) -> bool:
+    return any(_CURSOR_PARAMETER.search(name) for name, _ in place_of(url).query)
 
 
 def with_number(url: str, number: int) -> str:

@@ -12,11 +12,13 @@ from webquery.errors import Error
 from webquery.navigation.next_data import data_onward, json_records
 from webquery.navigation.next_links import Onward, html_onward
 from webquery.navigation.page_numbers import leads_back, page_key, place_of
-from webquery.navigation.pager_markup import followable, target
+from webquery.navigation.pager_markup import followable, in_pager, target
+from webquery.records.totals import says_no_results
 from webquery.report.facts import Gap
 
 __all__ = ["fingerprint", "next_url", "page_key", "scripted_next", "unfollowed"]
 
+_FRAME = "nav, header, footer, aside"
 # RFC 8288, section 3.
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _LINK_PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;\s]*))')
@@ -83,15 +85,34 @@ def _content(page: Page) -> Iterator[str]:
             # Under a filter, several pages in a row may be empty; their cursors differ.
             yield repr(place_of(next_url(page) or "").query)
     elif page.format == "html":
+        own_numbers = _numbers_of_empty_page(page)
         for node in page.tree.descendants:
             if type(node) is Text:
-                yield " ".join(node.data.split())
+                text = " ".join(node.data.split())
+                yield own_numbers.sub("", text) if own_numbers else text
             elif type(node) is Element and node.tag != "link":
                 yield from _content_attributes(node, page)
     elif page.format == "xml":
         entries = page.tree.xpath("//*[local-name() = 'entry' or local-name() = 'item']")
         if isinstance(entries, list):
             yield from (entry.html for entry in entries if isinstance(entry, Element))
+
+
+def _numbers_of_empty_page(page: Page) -> re.Pattern[str] | None:
+    """Match its own and its neighbours' numbers, all that tells one empty page from the next."""
+    place = place_of(page.url)
+    if place.may_be_first or place.number is None or place.counts_rows:
+        return None
+    if not _has_only_empty_lists(page) and not says_no_results(page.text or ""):
+        return None
+    near = range(place.number - 1, place.number + 2)
+    return re.compile(rf"\b(?:{'|'.join(map(str, near))})\b")
+
+
+def _has_only_empty_lists(page: Page) -> bool:
+    lists = [each for each in page.tree.select("ul, ol, table") if not each.closest(_FRAME)]
+    lists = [each for each in lists if not in_pager(each)]
+    return bool(lists) and all(each.select_one("li, td") is None for each in lists)
 
 
 def _content_attributes(element: Element, page: Page) -> Iterator[str]:
