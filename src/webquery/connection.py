@@ -61,6 +61,7 @@ class Connection:
         **reading: Any,
     ) -> "Selection":
         """Run UQL, XPath or XQuery on one source. `reading`: a Record's WITH options."""
+        from webquery.browser.needs import needs_browser
         from webquery.documents.options import read_options
         from webquery.report.warning import warn_of_gaps
         from webquery.selectors.selection import select
@@ -76,6 +77,9 @@ class Connection:
             settings=self.settings,
             ledger=ledger,
         )
+        if not selection and not self.settings.browser and (gap := needs_browser(page)):
+            ledger.add(gap)
+            selection.report = ledger.report()
         warn_of_gaps(selection.report)
         return selection
 

@@ -108,3 +108,18 @@ def test_web_select(site, web):
     assert (found.language, found.report.complete, found.report.rows) == ("uql", True, 1)
     with pytest.warns(IncompleteWarning):
         assert not web.select(url, "cost").report.complete
+
+
+def test_python_too_says_when_an_empty_selection_needs_a_browser(site, web):
+    site.serve("/", html="<div id=root></div><script src=app.js></script>")
+    with pytest.warns(IncompleteWarning):
+        found = web.select(site.url("/"), ".book")
+    assert "needs-browser" in [gap.kind for gap in found.report.gaps]
+
+
+@pytest.mark.parametrize("query", ["table > tr", "//table[1]/tr"])
+def test_rows_sought_right_below_a_table_get_a_hint(site, web, query):
+    site.serve("/", html="<table><tr><td>1</table>")
+    with pytest.warns(IncompleteWarning):
+        [gap] = web.select(site.url("/"), query).report.gaps
+    assert "<tbody>" in gap.detail

@@ -32,6 +32,7 @@ Language = Literal["uql", "xpath", "xquery"]
 _TITLES = {"uql": "UQL", "xpath": "XPath 3.1", "xquery": "XQuery 3.1"}
 _PREFIX = re.compile(r"|(?!xml(?:ns)?$)[^\W\d][\w.-]*")
 _LINE_BREAK = re.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
+_ROW_IN_TABLE = re.compile(r"\btable[^\s/>]{0,80}\s*[/>]\s*tr\b")
 _SHOWN = 5
 
 
@@ -119,7 +120,7 @@ def select(
     for finding in findings(page):
         ledger.add(finding)
     if not items:
-        ledger.add(Gap("no-records", page.url, _why_nothing(page, not_uql)))
+        ledger.add(Gap("no-records", page.url, _why_nothing(page, query, not_uql)))
     if page.format in ("json", "jsonl"):
         items = [i for i in items if not (isinstance(i, Element) and _is_no_item(i))]
     ledger.rows = len(items)
@@ -206,13 +207,15 @@ def _is_no_item(element: Element) -> bool:
     return isinstance(element.parent, Element) and json_tree.is_empty_array(element)
 
 
-def _why_nothing(page: Page, not_uql: QueryError | None) -> str:
+def _why_nothing(page: Page, query: str, not_uql: QueryError | None) -> str:
     detail = f"the query matched nothing in this {page.format.upper()}"
     if not_uql and seems_meant_as_uql(not_uql):
         advice = f" ({not_uql.remedy})" if not_uql.remedy else ""
         return f"{detail}; it ran as XPath, because as UQL: {not_uql.cause}{advice}"
     if page.format in ("json", "jsonl", "csv"):
         return f"{detail}; `webquery convert --to xml` shows the names of its elements"
+    if page.format == "html" and _ROW_IN_TABLE.search(query):
+        return f"{detail}; as in a browser, a table's rows are inside a <tbody>, written or not"
     return detail
 
 
