@@ -5,13 +5,13 @@ import json
 import pytest
 
 from webquery.documents.page import Page
-from webquery.navigation.pagination import (
+from webquery.navigation.pagination.listing import (
     fingerprint,
     next_url,
-    page_key,
     scripted_next,
     unfollowed,
 )
+from webquery.navigation.pagination.page_numbers import page_key
 
 ORIGIN = "https://shop.example"
 

@@ -20,7 +20,7 @@ from webquery.forms.hidden_tokens import looks_like_token, renewed, shape, token
 from webquery.forms.submission import form_request, in_address, needs_scripts, referer
 from webquery.forms.wording import NoSuchForm
 from webquery.navigation import gestures, logins
-from webquery.navigation.pagination import scripted_next
+from webquery.navigation.pagination.listing import scripted_next
 from webquery.navigation.paths import Choose, Filling, Submit
 from webquery.navigation.reading import Extractor
 from webquery.navigation.turns import Turns

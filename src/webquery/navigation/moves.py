@@ -108,7 +108,7 @@ class Moves:
                 self.web.ledger.add(gap)
 
     def _first_copy(self, trail: Trail, lead: Lead, page: Document) -> Document:
-        from webquery.navigation.pagination import fingerprint
+        from webquery.navigation.pagination.listing import fingerprint
 
         first = trail.listing.setdefault(self.web.fact(page, fingerprint) or page, page)
         if first is not page and first is lead.origin:
@@ -119,7 +119,8 @@ class Moves:
     def _turn_page(
         self, trail: Trail, page: Document, needs: Collection[Extractor]
     ) -> Visit | None:
-        from webquery.navigation.pagination import fingerprint, next_url, page_key, unfollowed
+        from webquery.navigation.pagination.listing import fingerprint, next_url, unfollowed
+        from webquery.navigation.pagination.page_numbers import page_key
 
         trail.listing.setdefault(self.web.fact(page, fingerprint) or page, page)
         trail.listing.setdefault((page.session, page_key(page.url)), page)
@@ -141,7 +142,7 @@ def needs_of(step: Step) -> list[Extractor]:
     if isinstance(step, Link):
         return [targets]
     if isinstance(step, NextPage):
-        from webquery.navigation.pagination import fingerprint, next_url
+        from webquery.navigation.pagination.listing import fingerprint, next_url
 
         return [fingerprint, next_url]
     return []

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from webquery.documents.page import Page
-from webquery.navigation import pager_markup as markup
-from webquery.navigation.hidden_pagers import address_in_attributes, sign_of_more
-from webquery.navigation.next_words import Wording, wording
-from webquery.navigation.numbered_pagers import numbered_pager
-from webquery.navigation.page_numbers import (
+from webquery.navigation.pagination import pager_markup as markup
+from webquery.navigation.pagination.hidden_pagers import address_in_attributes, sign_of_more
+from webquery.navigation.pagination.next_words import Wording, wording
+from webquery.navigation.pagination.numbered_pagers import numbered_pager
+from webquery.navigation.pagination.page_numbers import (
     advances,
     has_cursor,
     is_next_number,

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from turbohtml import Element, Text
 
 from webquery.documents.page import Page
-from webquery.navigation import pager_markup as markup
-from webquery.navigation.page_numbers import page_key, place_of
+from webquery.navigation.pagination import pager_markup as markup
+from webquery.navigation.pagination.page_numbers import page_key, place_of
 
 _PAGE = r"(?:(?:go to )?pages?|seiten?|p[aá]ginas?|страниц[аы]|第)"
 _NUMBER = re.compile(

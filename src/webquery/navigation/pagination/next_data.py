@@ -10,9 +10,14 @@ from turbohtml import Element
 from webquery.documents.json_source import json_values
 from webquery.documents.page import Page
 from webquery.documents.xml_tree import child_elements, local_name
-from webquery.navigation.next_links import Onward
-from webquery.navigation.page_numbers import has_cursor, leads_back, place_of, with_number
-from webquery.navigation.pager_markup import followable
+from webquery.navigation.pagination.next_links import Onward
+from webquery.navigation.pagination.page_numbers import (
+    has_cursor,
+    leads_back,
+    place_of,
+    with_number,
+)
+from webquery.navigation.pagination.pager_markup import followable
 
 _NEXT = re.compile(r"(?:odata|hydra)?next(?:page|records|results)?(?:url|uri|link|href|path)?")
 _CURSOR = re.compile(

@@ -5,8 +5,8 @@ import re
 from turbohtml import Element
 
 from webquery.documents.page import Page
-from webquery.navigation import pager_markup as markup
-from webquery.navigation.page_numbers import is_next_number, names_page, place_of
+from webquery.navigation.pagination import pager_markup as markup
+from webquery.navigation.pagination.page_numbers import is_next_number, names_page, place_of
 
 _LOADERS = (
     "option[value], turbo-frame[src], [hx-get], [onclick], [data-href], [data-url], [data-next],"

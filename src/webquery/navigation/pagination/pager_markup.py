@@ -6,7 +6,7 @@ from itertools import islice
 from turbohtml import Element
 
 from webquery.documents.page import Page
-from webquery.navigation.page_numbers import advances
+from webquery.navigation.pagination.page_numbers import advances
 from webquery.urls import without_fragment
 
 ADDRESS_ATTRIBUTES = ("href", "data-href", "data-url", "data-next-url", "hx-get")

@@ -1,4 +1,4 @@
-"""The built-in `[next]` step: where a listing goes on, and when a page is one seen before."""
+"""Where a listing goes on, and when a page is one seen before."""
 
 import hashlib
 import re
@@ -9,14 +9,12 @@ from turbohtml import Element, Text
 
 from webquery.documents.page import Page
 from webquery.errors import Error
-from webquery.navigation.next_data import data_onward, json_records
-from webquery.navigation.next_links import Onward, html_onward
-from webquery.navigation.page_numbers import leads_back, page_key, place_of
-from webquery.navigation.pager_markup import followable, in_pager, target
+from webquery.navigation.pagination.next_data import data_onward, json_records
+from webquery.navigation.pagination.next_links import Onward, html_onward
+from webquery.navigation.pagination.page_numbers import leads_back, place_of
+from webquery.navigation.pagination.pager_markup import followable, in_pager, target
 from webquery.records.totals import says_no_results
 from webquery.report.facts import Gap
-
-__all__ = ["fingerprint", "next_url", "page_key", "scripted_next", "unfollowed"]
 
 _FRAME = "nav, header, footer, aside"
 # RFC 8288, section 3.

@@ -1,0 +1,1 @@
+"""The built-in `[next]` step: finds the next page of a listing, in HTML, JSON or XML."""
