@@ -1,5 +1,4 @@
 from dataclasses import replace
-from importlib.util import find_spec
 
 import pytest
 
@@ -17,22 +16,3 @@ def answer():
             return rows, replace(report, gaps=tuple(sorted(report.gaps, key=str)))
 
     return run
-
-
-@pytest.fixture(scope="session")
-def new_cluster(require):
-    require(find_spec("distributed"), "the extra `cluster` is not installed")
-    from support.cluster import Cluster
-
-    return Cluster
-
-
-@pytest.fixture(scope="session")
-def lasting_cluster(new_cluster):
-    with new_cluster() as cluster:
-        yield cluster
-
-
-@pytest.fixture
-def cluster(lasting_cluster):
-    return lasting_cluster.staff(2)

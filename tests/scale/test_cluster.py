@@ -10,19 +10,31 @@ from itertools import count, pairwise
 
 import psutil
 import pytest
+from support.cluster import Cluster, wait_until
 from support.scale import CRAWL, QUERIES, open_web, process_id, read_all, serve_shop, title
 from support.shop import PASSWORD, SEARCHES, Shop, three_pages_each
 from support.site import Reply
 
 import webquery
 from webquery.fetch.messages import Request
-from webquery.navigation.cluster import reader
+from webquery.navigation.cluster import network, reader
 from webquery.navigation.cluster.parcels import Held
 from webquery.settings import Confinement
 
 pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
 
 TITLE = "SELECT d.title FROM Document d SUCH THAT $url = d"
+
+
+@pytest.fixture(scope="module")
+def lasting_cluster():
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def cluster(lasting_cluster):
+    return lasting_cluster.staff(2)
 
 
 def serve_list(site, answer, pages):
@@ -163,11 +175,11 @@ def test_what_is_lost_with_a_worker_is_asked_for_again_only_where_that_is_safe(c
     assert f"{url} was fetched twice, and had changed in between." in report.notes
 
 
-def test_a_cluster_that_changes_and_fails_is_told_of(answer, new_cluster, site, tmp_path, capfd):
+def test_a_cluster_that_changes_and_fails_is_told_of(answer, site, tmp_path, capfd):
     start = {"url": site.serve("/", "<title>Home</title>")}
     (tmp_path / "webquery-9.9.dist-info").mkdir()
     (tmp_path / "webquery-9.9.dist-info/METADATA").write_text("Name: webquery\nVersion: 9.9\n")
-    with new_cluster() as cluster:
+    with Cluster() as cluster:
         with pytest.raises(webquery.Error, match=r"has had no worker for 2 s\n.*dask worker"):
             answer(TITLE, start, cluster=cluster.address, timeout=2)
 
@@ -193,7 +205,6 @@ def test_a_cluster_that_changes_and_fails_is_told_of(answer, new_cluster, site, 
     assert capfd.readouterr().err == ""
 
 
-@pytest.mark.usefixtures("new_cluster")
 def test_a_wrong_address_is_told(answer, site):
     start = {"url": site.url()}
     with socket.socket() as deaf:
@@ -219,11 +230,13 @@ def rendering(cluster, require):
 
 def browsers(processes):
     families = (psutil.Process(process).children(recursive=True) for process in processes)
-    living = (each for family in families for each in family if each.status() != "zombie")
-    return [each for each in living if "chrom" in each.name()]
+    descendants = {each.pid for family in families for each in family}
+    found = psutil.process_iter(["name"])
+    return [each for each in found if each.pid in descendants and "chrom" in each.info["name"]]
 
 
-def test_workers_render_as_this_machine_does(answer, cluster, rendering, site):
+def test_workers_render_as_this_machine_does(answer, cluster, rendering, site, monkeypatch):
+    monkeypatch.setattr(network, "_TRIPS_A_WORKER", 1)  # Pages must not crowd out their scripts.
     rendered_by_workers = []
 
     def data(seen):
@@ -237,6 +250,7 @@ def test_workers_render_as_this_machine_does(answer, cluster, rendering, site):
     rows, report = answer(CRAWL, start, **rendering)
     assert [row[1] for row in rows] == [None, *["by=script"] * 3]
     assert rendered_by_workers == [True] * 3
+    wait_until(lambda: not browsers(w.pid for w in cluster.workers), "the browsers to end")
     assert answer(CRAWL, start, browser=True) == (rows, report)
 
 

@@ -24,7 +24,8 @@ def wait_until(condition, what, seconds=120):
 
 class Cluster:
     def __init__(self):
-        self._folder = tempfile.TemporaryDirectory()
+        # The browser of a killed worker may still be clearing its own files away.
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self._logs = {}
         self.workers = []
 

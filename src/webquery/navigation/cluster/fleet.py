@@ -6,12 +6,11 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from webquery.errors import Error, UsageError
 from webquery.navigation.cluster import station
@@ -23,11 +22,12 @@ _THREAD = "webquery-cluster"
 _ROLL_CALL_SECONDS = 0.5
 _CONNECT_SECONDS = 10.0
 _SCHEDULER_SECONDS = 30.0
+"""A scheduler that is silent for this long is taken for lost."""
 _EVENNESS = 2
+"""How many more calls than the least busy worker a favourite may have under way."""
 
 
-@dataclass(eq=False, slots=True)
-class Link:
+class Link(NamedTuple):
     address: str
     channel: Channel
 

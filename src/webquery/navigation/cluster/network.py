@@ -1,6 +1,6 @@
 """The transport that has the cluster's workers make the exchanges."""
 
-from collections import deque
+from collections import Counter, deque
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -25,6 +25,8 @@ class RemoteNetwork:
         self._fleet = fleet
         self._unsent: deque[Ask] = deque()
         self._ended: SimpleQueue[tuple[Ask, Link, Future[Return]]] = SimpleQueue()
+        # Not the channel's load, which counts pages in the browser that wait for these very trips.
+        self._trips: Counter[Link] = Counter()
         self._last_used: dict[str, Link] = {}
 
     def send(self, ask: Ask) -> None:
@@ -48,7 +50,7 @@ class RemoteNetwork:
             host = host_and_port(self._unsent[0].url)[0]
             # A host that is asked one thing after another sees one address and one connection.
             link = self._last_used[host] = self._fleet.choose(self._last_used.get(host))
-            if link.channel.load >= _TRIPS_A_WORKER:
+            if self._trips[link] >= _TRIPS_A_WORKER:
                 return
             self._begin(self._unsent.popleft(), host, link)
 
@@ -57,9 +59,11 @@ class RemoteNetwork:
         wish = self.wishes.get(id(ask.request))
         sent = ask.url, ask.method, ask.body, ask.headers, ask.credentials
         call = link.channel.call("fetch", Trip(*sent, cookies, ask.max_bytes, ask.wanted, wish))
+        self._trips[link] += 1
         call.add_done_callback(lambda done: self._ended.put((ask, link, done)))
 
     def _conclude(self, ask: Ask, link: Link, done: Future[Return]) -> Exchange:
+        self._trips[link] -= 1
         try:
             result, changed_cookies, receipt = done.result()
         except LostError:
