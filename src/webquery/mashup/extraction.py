@@ -13,7 +13,7 @@ from webquery.documents.xml_tree import child_elements
 from webquery.errors import SourceError
 from webquery.mashup.areas import Located, locate
 from webquery.mashup.description import Content
-from webquery.navigation.pagination import next_url
+from webquery.navigation.pagination.listing import next_url
 from webquery.report.facts import Gap
 from webquery.report.ledger import Ledger
 from webquery.settings import Settings
