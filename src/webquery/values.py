@@ -4,7 +4,7 @@ import json
 import math
 import re
 from datetime import date, time, timedelta
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from json.encoder import encode_basestring
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
@@ -58,7 +58,8 @@ def embedded_json(text: str | None) -> str:
     """Write the value of a JSON column as JSON on one line, not as a string that holds it."""
     try:
         return json_text(text and json.loads(text, parse_float=Decimal, parse_int=Decimal))
-    except (ValueError, RecursionError):  # DuckDB takes more for JSON, such as a trailing comma.
+    except (ValueError, RecursionError, InvalidOperation):
+        # DuckDB takes more for JSON, such as a trailing comma or an exponent of twenty digits.
         return json_text(text)
 
 

@@ -133,6 +133,7 @@ class Replay:
         if stored.length > ask.max_bytes + _LONGEST_HEAD:
             return Fault("limit", *too_large(ask.max_bytes))
         block = read_block(self._file, stored.offset)
+        damaged = Fault("failed", f"its record in {self._name} is damaged", _RECORD_AGAIN)
         algorithm, _, digest = stored.digest.partition(":")
         if algorithm.lower() == "sha1":
             found = sha1(block, usedforsecurity=False)
@@ -140,9 +141,12 @@ class Replay:
                 b32encode(found.digest()).decode(),
                 found.hexdigest().upper(),
             ):
-                return Fault("failed", f"its record in {self._name} is damaged", _RECORD_AGAIN)
+                return damaged
         if stored.is_fault:
-            return Fault(**json.loads(block))
+            try:
+                return Fault(**json.loads(block))
+            except (ValueError, TypeError):
+                return damaged
         head, body = _HEAD_END.split(block, 1)
         answer = parse_head(head)
         if stored.run is not None:

@@ -1,6 +1,7 @@
 """A path as an automaton without empty moves (Thompson's construction, then its closures)."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 from webquery.navigation.paths import Choice, Path, Repeat, Sequence, Step
 
@@ -23,6 +24,7 @@ def start_state(path: Path) -> State:
     states: dict[tuple[bool, tuple[_Node, ...]], State] = {}
     unfinished: list[tuple[State, tuple[_Node, ...]]] = []
 
+    @cache
     def state_at(node: _Node) -> State:
         reached = _closure(node)
         movers = tuple(other for other in reached if other.move)

@@ -23,6 +23,8 @@ from webquery.sql.statement import Sql
 from webquery.sql.tree import Node
 
 _INCOMING = "__wq_incoming"
+_CALLERS_SPILL = 4
+"""How many times --sql-memory a stranger's query may write to disk."""
 
 
 class Column(NamedTuple):
@@ -56,6 +58,7 @@ class Database:
                 "allow_community_extensions": False,
                 "allow_persistent_secrets": False,
                 "secret_directory": str(spill),
+                "max_temp_directory_size": f"{_CALLERS_SPILL * settings.sql_memory}B",
             }
         self._connection = duckdb.connect(config=config)
         self.execute("SET enable_progress_bar = false")
@@ -153,8 +156,14 @@ class Database:
     def batches(self, sql: str, size: int) -> Iterator[list[tuple[Any, ...]]]:
         with self._translating(), self._connection.cursor() as cursor:
             cursor.execute(sql)
-            while rows := cursor.fetchmany(size):
-                yield rows
+            try:
+                while rows := cursor.fetchmany(size):
+                    yield rows
+            except OverflowError as error:
+                raise QueryError(
+                    f"A value of the answer is too large for Python: {error}",
+                    remedy="cast its column to text, as in x::VARCHAR",
+                ) from None
 
     def arrow(self, sql: str) -> Table:
         with self._translating():

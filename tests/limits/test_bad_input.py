@@ -1,0 +1,37 @@
+"""Inputs that once gave a traceback or a hang. `make fuzz` looks for more."""
+
+import gzip
+
+import pytest
+
+import webquery
+from webquery.values import embedded_json
+
+
+@pytest.mark.parametrize("value", ["INTERVAL 2000000000 DAYS", "[INTERVAL 100000000 YEARS]"])
+def test_a_value_too_large_for_python_is_an_error_whose_remedy_works(web, value):
+    with pytest.raises(webquery.QueryError, match="::VARCHAR"):
+        list(web.sql(f"SELECT {value}"))
+    assert "00000000" in next(iter(web.sql(f"SELECT ({value})::VARCHAR")))[0]
+
+
+def test_json_with_an_exponent_too_large_for_python_is_written_as_text():
+    assert embedded_json("1e99999999999999999999") == '"1e99999999999999999999"'
+
+
+def test_a_path_of_many_optional_steps(site, web):
+    url = site.serve("/", "<title>a</title>")
+    query = f"SELECT d.title FROM Document d SUCH THAT $url {'->? ' * 300} d"
+    assert list(web.sql(query, {"url": url})) == [("a",)]
+
+
+def test_an_archive_whose_answer_is_labelled_as_a_failure(site, tmp_path):
+    archive = tmp_path / "a.warc.gz"
+    query = f"SELECT d.title FROM Document d SUCH THAT '{site.serve('/', '<p>a')}' = d"
+    with webquery.connect(record=archive) as web:
+        list(web.sql(query))
+    damaged = tmp_path / "b.warc"
+    records = gzip.decompress(archive.read_bytes())
+    damaged.write_bytes(records.replace(b"WARC-Type: response", b"WARC-Type: metadata"))
+    with webquery.connect(replay=damaged) as web, pytest.raises(webquery.Error, match="damaged"):
+        list(web.sql(query))
