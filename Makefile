@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint reference benchmark
+.PHONY: demo test lint reference benchmark fuzz
 
 demo: $(VENV)/has-webquery
 	@$(BIN)/webquery demo
@@ -28,6 +28,12 @@ reference: $(VENV)/has-webquery
 benchmark: $(VENV)/has-tools
 	@bash .ci/system-packages
 	$(BIN)/python benchmarks/run.py $(ARGS)
+
+# About a quarter of an hour. ARGS="uql csv" picks targets.
+fuzz: $(VENV)/has-webquery
+	@$(INSTALL) atheris
+	$(BIN)/python fuzz/run.py $(ARGS)
+	$(BIN)/python fuzz/growth.py $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "webquery needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -1,0 +1,211 @@
+"""What is fuzzed. A target gives bytes to a parser; it builds no fetcher, so it sends nothing.
+
+Each imports what it needs when it is first called, as instrumenting a module takes a while.
+"""
+
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from webquery.settings import Confinement, Settings
+
+SETTINGS = Settings(confinement=Confinement())
+SCRATCH = Path("input")
+"""For readers of files. The runner gives each target a working folder of its own."""
+
+LISTING = b"""<title>Books</title><div id=main><h1 lang=en>Books</h1><ul class="list wide">
+<li><a href=/a>One</a> <b>1.50</b><li><a href=/b>Two</a> <img src=b.png></ul>
+<form><input name=q checked><select><option>x</select></form><table><tr><td>1<td>2</table></div>"""
+TYPES = "INTEGER UHUGEINT DOUBLE FLOAT DECIMAL DECIMAL(5,2) BOOLEAN DATE TIME TIMESTAMP".split()
+
+
+class Target(NamedTuple):
+    read: Callable[[bytes], object]
+    seeds: str
+    """Patterns of files. The strings of a test are seeds, and any other file is one."""
+    words: str
+    """Patterns of source files, whose short strings the fuzzer tries as words."""
+
+
+def text_of(data):
+    """As Python reads a command's arguments."""
+    return data.decode(errors="surrogateescape")
+
+
+def page_of(name, data):
+    from webquery.documents.page import Page
+
+    return Page(f"http://site.invalid/{name}", data)
+
+
+def arguments():
+    from webquery.sql.arguments import Arguments
+
+    return Arguments({"s": "http://site.invalid/", "start": "http://site.invalid/", "1": 1})
+
+
+def ranges(data):
+    from webquery.sql.statement import TokenPass
+
+    TokenPass(arguments(), SETTINGS, lambda spelling, span: spelling).run(text_of(data))
+
+
+def plans(data):
+    """Confinement keeps DuckDB from every file, and the plan is never run."""
+    from webquery.sql.compiler import compile_query
+    from webquery.sql.database import Database
+
+    ranges(data)
+    with closing(Database(SETTINGS, arguments().values)) as database:
+        compile_query(database, text_of(data), arguments(), {}, SETTINGS)
+
+
+def paths(data):
+    from webquery.navigation.automaton import start_state
+    from webquery.sql.path_syntax import PathParser
+    from webquery.sql.tokens import Cursor, tokenize
+
+    cursor = Cursor(tokenize(text_of(data), SETTINGS.max_nesting))
+    start_state(PathParser(cursor, arguments(), ["n"]).parse())
+
+
+def uql(data):
+    from webquery.selectors.selector import compile_selector
+
+    for relative in (False, True):
+        selector = compile_selector(text_of(data), language="uql", relative=relative)
+        for page in (page_of("a.html", LISTING), page_of("a.json", b'{"a": [1, {"b": null}]}')):
+            selector.as_xpath(page)
+            if not selector.uql.has_xpath and not selector.open_prefixes:
+                selector.select(page)
+
+
+def wacdl(data):
+    from webquery.mashup.wacdl import parse_description, to_wacdl
+
+    to_wacdl(parse_description(data, SCRATCH))
+
+
+def areas(data):
+    from webquery.mashup.areas import area_as_css, locate
+    from webquery.mashup.paths import is_path
+
+    area, _, signature = text_of(data).partition("\n")
+    if not is_path(area):
+        area, signature = "#gone", area
+    area_as_css(area, SETTINGS)
+    for many in (False, True):
+        locate(page_of("a.html", LISTING), area, many=many, signature=signature, settings=SETTINGS)
+
+
+def forms(data):
+    from webquery.forms.understanding import understand
+
+    for form in understand(page_of("a.html", b"<!doctype html><form>" + data), SETTINGS):
+        form.to_dict()
+
+
+def grammar(data):
+    from webquery.forms.understanding import understand
+
+    SCRATCH.write_bytes(data)
+    understand(page_of("a.html", LISTING), Settings(grammar=str(SCRATCH)))
+
+
+@cache
+def engine():
+    import duckdb
+
+    return duckdb.connect()
+
+
+def read_range(page, columns=None):
+    """Whatever a range gives the engine must survive the cast to its type."""
+    from webquery.records.reading import read_records
+    from webquery.records.spec import RecordSpec
+    from webquery.records.table import RecordTable
+    from webquery.report.ledger import Ledger
+
+    spec = RecordSpec(columns=columns)
+    table = RecordTable("r", spec, Ledger())
+    table.add(0, read_records(page, spec, SETTINGS), 0)
+    taken = table.take()
+    table.finish(True)
+    casts = "".join(f", count(c{at}::{column.type})" for at, column in enumerate(taken.columns))
+    engine().from_arrow(taken.table).aggregate(f"count(*){casts}").fetchall()
+
+
+def csv(data):
+    from webquery.documents.trees import to_xml
+
+    to_xml(page_of("a.csv", data).tree)
+    read_range(page_of("a.csv", data))
+
+
+def json(data):
+    from webquery.documents.trees import to_xml
+    from webquery.values import embedded_json
+
+    embedded_json(text_of(data))
+    to_xml(page_of("a.json", data).tree)
+    read_range(page_of("a.json", data))
+
+
+def html(data):
+    read_range(page_of("a.html", data))
+
+
+def values(data):
+    from json import dumps
+
+    from webquery.records.spec import ColumnSpec
+
+    columns = tuple(ColumnSpec(name=f"c{at}", type=name) for at, name in enumerate(TYPES))
+    lines = data.decode(errors="replace").split("\n")
+    records = [{column.name: line for column in columns} for line in lines]
+    read_range(page_of("a.json", dumps(records).encode()), columns)
+
+
+def dtd(data):
+    from webquery.schemas.dtd import read_dtd
+    from webquery.schemas.schema import measure
+
+    schema = read_dtd(data.decode(errors="replace"))
+    schema.record_fields(None)
+    measure(page_of("a.xml", b"<a x='1'><b>1</b><c/><b><c>2</c></b></a>"), schema)
+
+
+def warc(data):
+    from webquery.fetch.replay import Replay
+    from webquery.fetch.transport import Ask
+    from webquery.report.ledger import Ledger
+
+    SCRATCH.write_bytes(data)
+    ask = Ask("http://site.invalid/", "GET", None, (), (), None, (), 100_000, "any")
+    with closing(Replay(str(SCRATCH), Ledger())) as archive:
+        for records in archive._stored.values():
+            for stored in records:
+                archive._load(stored, ask)
+
+
+SQL = "tests/sql/*.py tests/completeness/*.py"
+TARGETS = {
+    "ranges": Target(ranges, SQL, "sql/statement.py sql/*_syntax.py sql/tokens.py"),
+    "plans": Target(plans, SQL, "sql/*.py"),
+    "paths": Target(paths, "tests/navigation/*.py tests/sql/*.py", "sql/path_syntax.py"),
+    "uql": Target(uql, "tests/selectors/*.py", "selectors/uql.py selectors/scanner.py"),
+    "wacdl": Target(wacdl, "tests/stored/*.wacdl tests/mashup/test_wacdl.py", "mashup/wacdl.py"),
+    "areas": Target(areas, "tests/stored/signature-* tests/picker/*.py", "mashup/paths.py"),
+    "forms": Target(forms, "tests/forms/*.py", "forms/controls.py forms/parsing/*.py"),
+    "grammar": Target(
+        grammar, "tests/stored/*.grammar tests/forms/test_grammar.py", "forms/parsing/*.py"
+    ),
+    "csv": Target(csv, "tests/records/*csv*.py tests/documents/*csv*.py", "documents/csv_*.py"),
+    "json": Target(json, "tests/records/*json*.py tests/documents/test_trees.py", "*/json_*.py"),
+    "html": Target(html, "tests/records/*html*.py", "records/html_*.py records/repeats.py"),
+    "values": Target(values, "tests/records/*.py", "records/numbers.py records/dates.py"),
+    "dtd": Target(dtd, "tests/schemas/*.py", "schemas/dtd.py"),
+    "warc": Target(warc, "tests/stored/*.warc.gz", "fetch/replay.py fetch/warc.py"),
+}
