@@ -26,6 +26,7 @@ FROM (SELECT count(*) FROM «D d @/ ->*» LIMIT 1)
 WITH c AS (SELECT @/a u) FROM (WITH c AS (FROM c UNION SELECT @/b) SELECT d.url FROM c, «D d u ->»)
 WITH c AS (SELECT d.url FROM «D d @/ ->») FROM query_table('c')
 WITH RECURSIVE r(u) AS (SELECT @/ UNION SELECT a.href FROM r, «A a r.u») SELECT u, link_status(u) FROM r
+WITH RECURSIVE r(u, n) AS (SELECT @/, 0 UNION SELECT e.url, n + 1 FROM r, «D e u ->» WHERE n < 6 AND u = (SELECT max(u) FROM r)) FROM r
 
 -- Joins
 SELECT href, e.title FROM «A a @/» RIGHT JOIN «A b @/a» USING (href), «D e href =» WHERE a.label IS NULL

@@ -39,6 +39,12 @@ LINKS = "Anchor a SUCH THAT base = $s"
             "link_status(coalesce(href, $s))",
             "ROLLUP",
         ),
+        (
+            """WITH RECURSIVE r(u) AS (SELECT $s UNION
+                SELECT doc(u).url FROM (FROM r ORDER BY u LIMIT 1)) FROM r""",
+            "doc(u).url",
+            "name r itself",
+        ),
         ("SELECT 'abc", "'", "never ends"),
         ("SELECT (1", "(", "never closed"),
         ("SELECT 1; SELECT 2", "SELECT", "one SELECT"),

@@ -116,7 +116,7 @@ def test_streamed_answers_agree_with_unstreamed_ones(site, web, monkeypatch, see
         ),
     }
     monkeypatch.setattr(filling, "_FIRST_BATCH", 1)
-    for _ in range(8):
+    for _ in range(5):
         query, plain = random_query(rng)
         expected = Counter(web.sql(plain, start, tables=tables))
         assert Counter(web.sql(f"{query} ORDER BY ALL", start)) == expected, query

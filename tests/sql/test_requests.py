@@ -139,3 +139,20 @@ def test_a_subquerys_limit_ends_the_crawl(site, web, big, query):
     assert list(result) == [(5,)]
     assert result.report.complete
     assert len(site.requests) <= 36
+
+
+@pytest.mark.parametrize("limit", [1, 2, 5, 6, 11])
+def test_what_lies_past_the_limit_is_no_gap(big, limit):
+    web = webquery.connect(max_pages=limit)
+    for query in (f"FROM {EVERY_PAGE} LIMIT {limit}", f"FROM (FROM {EVERY_PAGE} LIMIT {limit})"):
+        report = web.sql(query, big).report
+        assert (report.rows, report.gaps) == (limit, ())
+
+
+def test_a_recursion_that_only_a_page_can_end_does_end(site, web):
+    site.serve("/p", "")
+    site.serve("/p?12", '<a href="/">The end</a>')
+    query = """WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r
+        WHERE NOT EXISTS (FROM Anchor a SUCH THAT base = ($p || n))) SELECT max(n) FROM r"""
+    assert list(web.sql(query, {"p": site.url("/p?")})) == [(12,)]
+    assert len(site.requests) <= 24

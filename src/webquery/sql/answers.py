@@ -49,6 +49,9 @@ class Answers:
         self.rows_sql = ""
         """Reads the rows of the last batch."""
 
+    def wanted(self) -> int:
+        return self._to_skip + (self.remaining or 0)
+
     def compute(self) -> int:
         """Work out a batch, and count its rows."""
         create = f"CREATE OR REPLACE TABLE __wq_batch ({', '.join(self._values + self._ordinals)})"

@@ -7,7 +7,7 @@ from webquery.sql import tree
 from webquery.sql.answers import is_row_by_row, row_count
 from webquery.sql.compiler import Plan
 from webquery.sql.database import Database
-from webquery.sql.filling import Filler, fetches, fills_in
+from webquery.sql.filling import Filler, Wanted, fetches, fills_in
 from webquery.sql.planner import Copy, Fill, Step
 from webquery.sql.probes import Prober
 from webquery.sql.tables import RangeTable
@@ -47,25 +47,33 @@ class Batcher:
                 divided[fill] = costly
         return divided
 
-    def batches(self, steps: Sequence[Step], divided: Divided, *, sparing: bool) -> Iterator[bool]:
+    def batches(
+        self, steps: Sequence[Step], divided: Divided, wanted: Wanted | None
+    ) -> Iterator[bool]:
         """Yield whenever the tables are ready for the query; True if nothing more will come."""
         # A query that is run once reads its last subqueries once, and they need not be stored.
         for step in () if divided else reversed(steps):
             if not isinstance(step, Copy):
                 break
             self._needless.add(step)
-        return self._fill(steps, divided, sparing=sparing)
+        return self._fill(steps, divided, wanted)
 
     def _fill(
-        self, steps: Sequence[Step], divided: Divided, *, sparing: bool, final: bool = True
+        self, steps: Sequence[Step], divided: Divided, wanted: Wanted | None, *, final: bool = True
     ) -> Generator[bool, None, None]:
         done = 0
         while done < len(steps):
             step, done = steps[done], done + 1
             if isinstance(step, Fill) and step in divided:
-                for is_last in self._filler.batches(step, sparing=sparing, by_rows=divided[step]):
+                is_alone = list(filter(fetches, divided)) == [step]
+                for is_last in self._filler.batches(
+                    step,
+                    sparing=wanted is not None,
+                    by_rows=divided[step],
+                    wanted=wanted if is_alone else None,
+                ):
                     is_final = final and is_last
-                    yield from self._fill(steps[done:], divided, sparing=sparing, final=is_final)
+                    yield from self._fill(steps[done:], divided, wanted, final=is_final)
                 return
             if served := self._serve_limit(steps[done - 1 :]):
                 done += served - 1
@@ -101,12 +109,12 @@ class Batcher:
         counting = Prober(self._database).within(counting, copy.scope)
         if tree.is_grouped(select) or not self._database.binds(counting):
             return 0
-        wanted = row_count(self._database, modifiers.limit)
-        if wanted is None:
+        limit = row_count(self._database, modifiers.limit)
+        if limit is None:
             return 0
-        wanted += row_count(self._database, modifiers.offset) or 0
+        wanted = limit + (row_count(self._database, modifiers.offset) or 0)
         divided = self.divided(own, [select], by_rows=False)
-        with closing(self._fill(own, divided, sparing=True)) as batches:
+        with closing(self._fill(own, divided, lambda: wanted)) as batches:
             for is_last in batches:
                 wanted -= self._database.run(counting).fetchall()[0][0]
                 if wanted <= 0 and not is_last:

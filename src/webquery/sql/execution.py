@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from webquery.errors import Error, LimitError, QueryError
+from webquery.navigation.paths import uses_forms
 from webquery.navigation.web import Web
 from webquery.report.facts import Gap
 from webquery.report.judgement import judge, read_baseline
@@ -53,6 +54,9 @@ class Execution:
             self.database = Database(settings, arguments.values)
             resources.callback(self.database.close)
             self._plan = compile_query(self.database, text, arguments, frames, settings)
+            # Forms need live tokens and sessions, so a query that sends one is not resumed.
+            if not any(uses_forms(table.range.path) for table in self._plan.ranges):
+                self.ledger.task = ascii((text, arguments.values))
             self.web = Web(settings, self.ledger)
             self._resources.callback(self.web.close)
             self._filler = Filler(self._plan, self.database, self.web)
@@ -76,11 +80,13 @@ class Execution:
                 else:
                     yield from self._run()
                     self._conclude()
+            self.ledger.finished = True
         except (GeneratorExit, KeyboardInterrupt):
             self.stop()
             raise
         except Error as error:
             self.ledger.add(Gap("failed", None, error.cause))
+            self.ledger.finished = True
             raise
         finally:
             self._resources.close()
@@ -113,7 +119,8 @@ class Execution:
             steps = steps[1:]
         answers = self._answers = self._answers or self._bind_late()
         divided = self._divided(steps)
-        batches = self._batcher.batches(steps, divided, sparing=answers.remaining is not None)
+        wanted = None if answers.remaining is None else answers.wanted
+        batches = self._batcher.batches(steps, divided, wanted)
         for is_last in batches if answers.remaining != 0 else [True]:
             self._exhausted = is_last and answers.remaining != 0
             self.ledger.rows += answers.compute()

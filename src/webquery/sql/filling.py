@@ -1,7 +1,7 @@
 """Carry out a plan's steps: walk the web, and fill the tables."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,6 +28,9 @@ _FIRST_BATCH = 4
 _BATCH_SECONDS = 0.25
 _END = object()
 
+Wanted = Callable[[], int]
+"""Tells how many more rows a LIMIT and its OFFSET take."""
+
 
 @dataclass(slots=True)
 class Cost:
@@ -44,6 +47,20 @@ class Cost:
     def __exit__(self, *_: object) -> None:
         self.requests += self.ledger.requests
         self.seconds += time.perf_counter()
+
+
+@dataclass(frozen=True, slots=True)
+class _Pace:
+    wanted: Wanted
+    goal: int
+    first_source: int
+
+    def cap(self, size: int, source: int) -> int:
+        """Take no more pages than would reach the goal, if they gave rows as those so far did."""
+        found = self.goal - self.wanted()
+        if not found:
+            return size
+        return max(1, min(size, self.wanted() * (source - self.first_source) // found))
 
 
 def fills_in(steps: Sequence[Step]) -> Iterator[Fill]:
@@ -84,10 +101,7 @@ class Filler:
             self._copy(step)
             return False
         if isinstance(step, Loop):
-            rounds = 0
-            while any([self.run(inner) for inner in step.steps]):  # noqa: C419
-                rounds += 1
-            return rounds > 0
+            return self._repeat(step)
         new, _ = self._new_inputs(step)
         loader = self.loaders[step.table]
         if step.table.role == "status":
@@ -100,16 +114,32 @@ class Filler:
         loader.flush(final=final)
         return bool(new)
 
-    def batches(self, fill: Fill, *, sparing: bool, by_rows: bool) -> Iterator[bool]:
+    def _repeat(self, loop: Loop) -> bool:
+        database, found_new = self._database, False
+        counting = Prober(database).find([database.expression("count(*)")], loop.scope)
+        while True:
+            while any([self.run(inner) for inner in loop.steps]):  # noqa: C419
+                found_new = True
+            counts = database.run(counting).fetchall() if counting else []
+            if all(rows < database.parameters[loop.bound] for (rows,) in counts):
+                return found_new
+            database.parameters[loop.bound] *= 2
+
+    def batches(
+        self, fill: Fill, *, sparing: bool, by_rows: bool, wanted: Wanted | None
+    ) -> Iterator[bool]:
         """Fill a range a batch at a time, showing the query that batch alone. True is the last.
 
         `sparing`: the caller may stop early, so batches begin small and little is fetched ahead.
         `by_rows`: each row may cost a request later, so a page's rows are handed on in parts.
+        `wanted`: a page past the LIMIT must not be met, or its failure would count as a gap.
         """
         table, loader = fill.table, self.loaders[fill.table]
         new, shown_from = self._new_inputs(fill)
         walk = self._walk(fill)
-        size = self._batch_sizes.get(table, _FIRST_BATCH)
+        # Among several starts, the order of rows would come to depend on the LIMIT.
+        pace = _Pace(wanted, wanted(), loader.sources) if wanted and len(new) == 1 else None
+        size = 1 if pace else self._batch_sizes.get(table, _FIRST_BATCH)
         walk.ahead = size if sparing else None
         handed, due = loader.sources, time.monotonic() + _BATCH_SECONDS
         try:
@@ -122,6 +152,7 @@ class Filler:
                     handed = loader.sources
                     shown_from = shown_from if self.undecided else handed
                     size = self._batch_sizes[table] = size * 2 if gathered >= size else size
+                    size = pace.cap(size, handed) if pace else size
                     walk.ahead = size if sparing else None
                     now = time.monotonic()
                     due = now + min(max(_BATCH_SECONDS, 4 * (now - began)), 8 * _BATCH_SECONDS)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from webquery.errors import Span
+from webquery.errors import QueryError, Span
 from webquery.sql import tree
-from webquery.sql.database import Database
+from webquery.sql.database import Database, quoted
 from webquery.sql.lookups import Lookup
 from webquery.sql.probes import Level, Prober, Scope, narrowed
 from webquery.sql.stability import is_unstable
@@ -14,6 +14,7 @@ from webquery.sql.tree import Node
 
 ROW_BY_ROW_JOINS = ("INNER", "LEFT", "SEMI", "ANTI")
 """Joins under which what happens to a row on the left does not depend on the other rows there."""
+_FIRST_BOUND = 4
 
 
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
@@ -39,6 +40,11 @@ class Loop:
     """The steps of a recursive CTE: repeat them until nothing is new."""
 
     steps: tuple["Step", ...]
+    bound: str
+    """The parameter that says how many of the CTE's rows the probes see. What is not yet fetched
+    reads as absent, and a recursion that ends at a page would otherwise never end."""
+    scope: Scope
+    """Has those rows as its one table."""
 
 
 Step = Fill | Copy | Loop
@@ -85,8 +91,17 @@ class Planner:
         self.plan_query(first, (*outer, own))
         before, self.steps = self.steps, []
         was, self._in_recursion = self._in_recursion, True
-        self.plan_query(again, (*outer, Level((cte,)), own))
-        self.steps, self._in_recursion = before + [Loop(tuple(self.steps))] * bool(self.steps), was
+        bound, name = f"__wq_bound{len(self.scopes)}", quoted(cte.name)
+        self.database.parameters[bound] = _FIRST_BOUND
+        first_rows = tree.with_ctes(self.database.query(f"FROM {name} LIMIT ${bound}"), [cte])
+        reader = self.database.query(
+            f"WITH {name} AS (FROM __0) FROM {name}", self.database.table(first_rows, cte.name)
+        )
+        level = Level(tuple(tree.ctes(reader)))
+        self.plan_query(again, (*outer, level, own))
+        steps = tuple(_over_all_rounds(step, cte.name, len(outer) + 1) for step in self.steps)
+        loop = Loop(steps, bound, _with_tables((*outer, level), (tree.source(reader),)))
+        self.steps, self._in_recursion = before + [loop] * bool(self.steps), was
 
     def _plan_select(self, select: Node, scope: Scope) -> None:
         self.scopes[id(select)] = scope
@@ -239,6 +254,30 @@ class _Where:
     waiting: list[Node]
     """Those that need the web themselves."""
     all_inner: bool
+
+
+def _over_all_rounds(step: Step, name: str, depth: int) -> Step:
+    """A probe sees all rounds of a recursive CTE at once, and a subquery over it must see one."""
+    if not isinstance(step, Fill):
+        return step
+
+    def reads_in_subquery(root: object) -> bool:
+        queries = filter(tree.is_query, tree.walk(root))
+        return any(tree.table_name(node) == name for node in tree.walk(list(queries)))
+
+    inner = step.scope[depth:]
+    sources = [[*level.tables, *(cte.query for cte in level.ctes)] for level in inner]
+    if reads_in_subquery([*sources, *step.addresses, *step.table.inputs]):
+        raise QueryError(
+            f"{step.label} cannot start from a subquery over the recursive CTE {name}",
+            remedy=f"name {name} itself in the FROM clause, and choose its rows in WHERE",
+            span=step.span,
+        )
+    widened = (
+        replace(level, terms=tuple(term for term in level.terms if not reads_in_subquery(term)))
+        for level in inner
+    )
+    return replace(step, scope=(*step.scope[:depth], *widened))
 
 
 def _with_tables(scope: Scope, tables: tuple[Node, ...]) -> Scope:
