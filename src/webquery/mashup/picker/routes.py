@@ -163,7 +163,7 @@ class _Picker:
 
 def _asset(name: str) -> FileResponse:
     if name not in {each.name for each in _ASSETS.iterdir()}:
-        raise HTTPException(404, f"the picker has no {name}")
+        raise HTTPException(404)
     return FileResponse(_ASSETS / name, headers=_HEADERS)
 
 

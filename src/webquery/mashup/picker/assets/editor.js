@@ -107,7 +107,8 @@ async function openPage(picking, target = state.target) {
   state.picking = picking;
   $("#browsing input").checked = false;
   view.show(opened);
-  if (!state.target.start_page) state.target.title ??= opened.title?.split(/ [—–|·-] /)[0].slice(0, 60) ?? null;
+  const pageName = opened.title?.split(/ [—–|·-] /)[0].slice(0, 60) ?? null;
+  if (!state.target.start_page) state.target.title ??= pageName;
 }
 
 async function select(target) {

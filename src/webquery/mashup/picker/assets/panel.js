@@ -47,8 +47,9 @@ function step(title, isDone, isNow, ...body) {
 function part(target, place, state, act) {
   const isOpen = target === state.target;
   const name = target.title || target.name;
+  const retitle = (title) => act.edit(target, {title: title || null});
   const heading = isOpen
-    ? field("Title of the part", "open-part", target.title, (title) => act.edit(target, {title: title || null}),
+    ? field("Title of the part", "open-part", target.title, retitle,
       {className: "name", placeholder: "Title of the part"})
     : button(name, `part-${place}`, () => act.select(target), {className: "quiet name"});
   const mover = place > 0 && button("↑", `up-${target.name}`, () => act.moveUp(target),
