@@ -89,3 +89,8 @@ def test_a_doubtful_table_has_a_gap_and_a_broken_source_an_error(convert):
     assert "never closed" in convert("a.csv", 'a,b\n1,"x\n2,y\n', status=3).err
     assert "line 2" in convert("a.json", "[1,\nx]", status=1).err
     assert "--max-nesting" in convert("a.json", "[[1]]", "--max-nesting", "1", status=1).err
+
+
+@pytest.mark.parametrize("target", ["xml", "json"])
+def test_guessed_encoding_is_named(convert, target):
+    assert "windows-1252" in convert("a.csv", b"town,n\nPlze\xf2,1\n", "--to", target).err

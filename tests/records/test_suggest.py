@@ -70,3 +70,10 @@ def test_files_with_their_options(tmp_path, suggested):
 def test_a_page_without_records_is_an_error(site, capsys):
     assert run(["suggest", site.serve("/", html="<h1>Hello</h1>")]) == 1
     assert "no repeated records" in capsys.readouterr().err
+
+
+def test_struck_out_price_is_not_the_price(site, suggested):
+    prices = ["<b>$11.00</b>", "<del><b>$20.00</b></del> <ins><b>$12.00</b></ins>", "<b>$13.00</b>"]
+    cards = "".join(f"<li class=item><h2>Tea {n}</h2><p>{p}" for n, p in enumerate(prices * 2))
+    rows = suggested(site.serve("/", html=f"<ul>{cards}</ul>"))
+    assert [row["b"] for row in rows[:3]] == [11, 12, 13]

@@ -1,12 +1,11 @@
 """Finds a page's records: its natural rows, or those that `MATCHES` picks."""
 
-from functools import partial
-
 from turbohtml import Document, Element
 
-from webquery.documents.csv_table import read_table
+from webquery.documents.encodings import encoding_doubts
 from webquery.documents.json_tree import is_empty_array
 from webquery.documents.page import Page
+from webquery.documents.trees import findings
 from webquery.errors import QueryError, SourceError
 from webquery.records.csv_rows import csv_rows, matched_csv_fields
 from webquery.records.fields import Field, Rows, object_fields
@@ -14,7 +13,7 @@ from webquery.records.html_grid import cell_text
 from webquery.records.html_rows import html_rows, row_fields, table_rows
 from webquery.records.json_rows import json_rows, matched_json_fields
 from webquery.records.xml_rows import xml_fields, xml_rows
-from webquery.selectors.selector import compile_selector, item_text
+from webquery.selectors.selector import Item, compile_selector, item_text
 from webquery.settings import Settings
 
 _NATURAL = {
@@ -32,11 +31,23 @@ def natural_rows(page: Page) -> Rows:
             f"{page.url} is {page.media_type or page.format}, not HTML, XML, JSON or CSV",
             remedy="if it is one of these, name its format: WITH (format = 'csv')",
         )
-    return _NATURAL[page.format](page)
+    rows = _NATURAL[page.format](page)
+    rows.notes += encoding_doubts(page)
+    return rows
 
 
 def matched_rows(page: Page, matches: str, settings: Settings, *, open_tables: bool = True) -> Rows:
     items = compile_selector(matches, settings=settings).select(page)
+    rows = _rows_of(page, items, matches, open_tables)
+    for finding in findings(page):
+        if isinstance(finding, str):
+            rows.notes.append(finding)
+        else:
+            rows.gaps.append(finding)
+    return rows
+
+
+def _rows_of(page: Page, items: list[Item], matches: str, open_tables: bool) -> Rows:
     items = [item.root or item if isinstance(item, Document) else item for item in items]
     elements = [item for item in items if isinstance(item, Element)]
     if len(elements) < len(items):
@@ -52,11 +63,7 @@ def matched_rows(page: Page, matches: str, settings: Settings, *, open_tables: b
         )
     if open_tables and page.format == "html" and {each.tag for each in elements} == {"table"}:
         return table_rows(page, elements)
-    if page.format == "csv":
-        table = read_table(page)
-        fields = partial(matched_csv_fields, page, elements)
-        return Rows(len(elements), fields, lambda: elements, notes=table.notes, gaps=table.gaps)
-    make = _html_fields if page.format == "html" else xml_fields
+    make = {"html": _html_fields, "csv": matched_csv_fields, "xml": xml_fields}[page.format]
     return Rows(len(elements), lambda: make(page, elements), lambda: elements)
 
 

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from webquery.documents.encodings import encoding_doubts
 from webquery.documents.page import Page
 from webquery.errors import Error, QueryError
 from webquery.records.conforming import conforming_fields
@@ -78,7 +77,7 @@ def read_records(page: Page, spec: RecordSpec, settings: Settings) -> PageRecord
         says_empty,
         total,
         Specimen.of(page, settings) if lacks and (spec.columns or not rows.count) else None,
-        [*rows.gaps, *(f"{page.url}: {note}" for note in (*encoding_doubts(page), *rows.notes))],
+        [*rows.gaps, *(f"{page.url}: {note}" for note in rows.notes)],
     )
 
 

@@ -22,6 +22,7 @@ from webquery.settings import Settings
 _FURNITURE = "nav, aside, body > header, footer, select, [role=navigation], .sidebar, .menu, .nav"
 _INLINE = {"b", "i", "em", "strong", "code", "mark", "sub", "sup", "br", "span", "a"}
 _STYLING = re.compile(r"(?:col|text|[mp][trblxy]?|[wh]|d|bg|flex|font|is|has)-.*|odd|even|active")
+_STRUCK = "del, s, del *, s *"
 _CAPTION = re.compile(r"[\W_]*(?:(?i:by|in|on|at|from)|\D{1,20}:)?[\W_]*")
 _ROLES = {
     "div": "text",
@@ -171,18 +172,20 @@ def columns_of(page: Page, records: list[Element], settings: Settings) -> list[C
     sample = records[:_SAMPLE]
     leaves = [Counter(selector for selector, _ in _leaves(record)) for record in sample]
     holders = Counter(selector for record in leaves for selector in record)
+    repeated = {leaf for record in leaves for leaf, times in record.items() if times > 1}
     rows = Rows(len(records), make_elements=lambda: records)
     found: list[tuple[str, Field, bool]] = []
-    for selector, count in holders.items():
+    for leaf, count in holders.items():
+        selector = _past_struck_text(leaf, sample)
         column = ColumnSpec(name="", selector=selector)
-        is_rare = count < len(sample) / (10 if " " not in selector and len(found) < 10 else 2)
+        is_rare = count < len(sample) / (10 if " " not in leaf and len(found) < 10 else 2)
         if is_rare or len(found) == _MOST_COLUMNS:
             continue
         field = declared_field(page, rows, column, settings)
         values = field.to_list()
         is_label = len(set(values)) == 1 and (len(records) > 3 or values[0] is None)
         if not is_label and all(values != other.to_list() for _, other, _ in found):
-            found.append((selector, field, any(record[selector] > 1 for record in leaves)))
+            found.append((selector, field, selector in repeated))
     types = ["VARCHAR[]" if repeats else _type_for(field) for _, field, repeats in found]
     selectors = [selector for selector, _, _ in found]
     names = distinct_names(list(map(_name_for, selectors, types)))
@@ -197,9 +200,18 @@ def columns_of(page: Page, records: list[Element], settings: Settings) -> list[C
     ]
 
 
+def _past_struck_text(selector: str, records: list[Element]) -> str:
+    """In a record on sale, the first price is the old one, struck out."""
+    if ":" in selector:
+        return selector
+    firsts = (record.select_one(selector) for record in records)
+    is_mixed = len({first.matches(_STRUCK) for first in firsts if first is not None}) > 1
+    return f"{selector}:not({_STRUCK})" if is_mixed else selector
+
+
 def _name_for(selector: str, kind: str) -> str:
     path, _, attribute = selector.partition("::attr(")
-    step = path.rpartition(" ")[2].partition(":")[0]
+    step = path.partition(":not(")[0].rpartition(" ")[2].partition(":")[0]
     if attribute:
         name = {"href)": "url", "src)": "image"}.get(attribute, attribute.removeprefix("data-"))
     elif re.fullmatch(r"h\d", step):
