@@ -198,3 +198,38 @@ def test_a_choice_that_cannot_be_made_is_an_error(web, site, step, told):
 def test_a_step_that_needs_scripts_is_a_gap(web, site, html, step):
     titles, report = walk(web, site.serve("/", html), step)
     assert (titles, {gap.kind for gap in report.gaps}) == ([], {"needs-browser"})
+
+
+SIGN_IN = "<form method=post action=/in><input name=u><input name=p type=password>{}</form>"
+
+
+@pytest.mark.parametrize(
+    ("answer", "gaps"),
+    [
+        ("<p>Invalid user name or password. <a href=/>Try again</a>", ["failed"]),
+        (SIGN_IN.format("<input name=captcha>"), ["failed"]),
+        ("<p>Welcome. Your last login failed.", []),
+        ("<p class=alert>One wrong password since Monday. <a href=/logout>Log out</a>", []),
+    ],
+)
+def test_a_refused_login_is_told_without_its_very_form(web, site, answer, gaps):
+    site.serve("/in", answer)
+    _, report = walk(web, site.serve("/", SIGN_IN.format("")), "SUBMIT(u = 'ann', p = 'sesame')")
+    assert [gap.kind for gap in report.gaps] == gaps
+
+
+def test_a_session_that_ends_during_a_crawl_is_a_gap(web, site):
+    site.serve("/in", "<title>In</title><a href=/orders>Orders</a> <a href=/login>Switch user</a>")
+    for target in ("/orders", "/login"):
+        site.serve(target, status=302, headers={"Location": "/"})
+    url = site.serve("/", "<title>Door</title>" + SIGN_IN.format(""))
+    titles, report = walk(web, url, "SUBMIT(u = 'ann', p = 'sesame') ->*")
+    assert titles == ["In", "Door"]
+    assert [(gap.kind, gap.url) for gap in report.gaps] == [("failed", site.url("/orders"))]
+
+
+def test_a_form_in_a_frame_is_pointed_to(web, site):
+    url = site.serve("/", "<frameset><frame src=/find></frameset>")
+    with pytest.raises(webquery.Error) as raised:
+        walk(web, url, "SUBMIT('tea')")
+    assert site.url("/find") in raised.value.remedy

@@ -36,9 +36,11 @@ def list_records(file: BinaryIO) -> Iterator[Listed]:
     records = ArchiveIterator(file, no_record_parse=True)
     try:
         for record in records:
+            if record.format != "warc":  # warcio takes any line of five words for an ARC header.
+                raise DamagedArchive
             opening = record.raw_stream.read(16)
             offset = records.get_record_offset()
-            stated = record.format == "warc" and record.rec_headers.get_header("Content-Length")
+            stated = record.rec_headers.get_header("Content-Length")
             if not stated or record.raw_stream.limit:
                 raise DamagedArchive
             yield Listed(record.rec_headers, opening, offset, offset + records.get_record_length())

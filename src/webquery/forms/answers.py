@@ -226,13 +226,12 @@ class _Answer:
         if len(found) > 1:
             raise self._ambiguous(value, found)
         if not found:
-            offers = listing((option.text for option in part.options), as_text(value))
-            raise QueryError(
-                f"{self._caption!r} has no option {as_text(value)!r}",
-                remedy="give true or false"
-                if self._condition.kind == "flag"
-                else f"it offers: {offers}",
-            )
+            remedy = f"it offers: {listing((o.text for o in part.options), as_text(value))}"
+            if self._condition.kind == "flag":
+                remedy = "give true or false"
+            elif len(part.options) <= 1:
+                remedy += "; if another list fills it, CHOOSE from that first, with --browser"
+            raise QueryError(f"{self._caption!r} has no option {as_text(value)!r}", remedy=remedy)
         return found[0]
 
     def _ambiguous(self, value: object, found: list[Option]) -> QueryError:

@@ -8,6 +8,7 @@ from turbohtml import Element
 from webquery import urls
 from webquery.browser.actions import NOTHING_MORE, Act, More, target
 from webquery.browser.needs import needs_browser, needs_browser_gap, runs_scripts
+from webquery.documents.frames import unread_frames
 from webquery.documents.page import Page
 from webquery.errors import Error, QueryError
 from webquery.fetch.messages import Failure, Request
@@ -64,11 +65,7 @@ class FormSteps:
         values: tuple[object, ...],
         needs: Collection[Extractor],
     ) -> Visit:
-        asked = (
-            values[step.slot]
-            if isinstance(step, Choose)
-            else [_criterion(filling, values) for filling in step.fillings]
-        )
+        asked = values[step.slot] if isinstance(step, Choose) else _criteria(step, values)
         key = (document.id, step.area, isinstance(step, Choose), repr(asked))
         if key not in self._visits:
             self._visits[key] = self._take(document, step, values, needs)
@@ -90,15 +87,32 @@ class FormSteps:
         if outcome is None or login is None:
             return None
         page = self._web.page(outcome)
-        if not logins.asks_again(page, login):
+        if logins.asks_again(page, login):
+            what = "answered with its login form"
+        elif visit in self._login_visits and logins.says_refused(page):
+            what = "refused it"
+        else:
             return None
         said = f', saying "{complaint}"' if (complaint := logins.complaint(page)) else ""
         return Failure(
             request,
             "failed",
-            f"{step} failed: the site answered with its login form{said}",
+            f"{step} failed: the site {what}{said}",
             remedy="check the user name and the password",
         )
+
+    def check_link(self, visit: Visit) -> Failure | None:
+        """Give the failure that it is, if a link behind a login was redirected to that login."""
+        page, request = visit.outcome, visit.request
+        login = self._logins.get(request.session)
+        if login is None or not isinstance(page, Document) or page.stored is None:
+            return None
+        if page.url == request.url or logins.is_login_address(request.url):
+            return None
+        if not logins.asks_again(self._web.page(page), login):
+            return None
+        detail = "the site asked for the login again: the session ended, or may not see this page"
+        return Failure(request, "failed", detail)
 
     def more(self, document: Document, needs: Collection[Extractor]) -> Visit | None:
         if not self._web.fact(document, runs_scripts):
@@ -131,12 +145,13 @@ class FormSteps:
         try:
             if isinstance(step, Choose):
                 return self._choose(document, page, step, values[step.slot], needs)
-            criteria = [_criterion(filling, values) for filling in step.fillings]
-            return self._submit(document, page, step, criteria, needs)
+            return self._submit(document, page, step, _criteria(step, values), needs)
         except Error as error:
             lacking = isinstance(error, NoSuchForm) and not settings.browser
             if lacking and (gap := needs_browser(page)):
                 return _not_sent(page, gap.detail)
+            if isinstance(error, NoSuchForm) and (frames := unread_frames(page)):
+                error.remedy = frames.detail
             mask = self._web.ledger.secrets.mask
             error.cause, error.remedy = mask(error.cause), error.remedy and mask(error.remedy)
             error.args = (error.cause,)
@@ -260,6 +275,10 @@ class FormSteps:
         if parent in self._logins:
             self._logins[session] = self._logins[parent]
         return session
+
+
+def _criteria(step: Submit, values: tuple[object, ...]) -> list[Criterion]:
+    return [_criterion(filling, values) for filling in step.fillings]
 
 
 def _criterion(filling: Filling, values: tuple[object, ...]) -> Criterion:

@@ -89,6 +89,8 @@ class Moves:
         goes_on_in_session = is_next and lead.origin and lead.origin.session
         if (is_answer or goes_on_in_session) and isinstance(lead.place, Visit):
             outcome = self.forms.check(lead.place) or outcome
+        elif isinstance(lead.place, Visit) and lead.place.request.session:
+            outcome = self.forms.check_link(lead.place) or outcome
         if isinstance(outcome, Failure):
             return outcome
         is_given = lead.depth == 0 and trail.start.required

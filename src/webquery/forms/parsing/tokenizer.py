@@ -12,6 +12,7 @@ from webquery.forms.parsing import display
 from webquery.forms.parsing.layout import BOX_ATTRIBUTE, TEXT_BOXES_ATTRIBUTE, Layout, measured_box
 from webquery.forms.parsing.separator import Region
 from webquery.forms.parsing.tokens import TICK_TYPES, Box, Scope, Token, union
+from webquery.forms.purposes import button_text
 
 _CONTROL_TAGS = frozenset({"input", "select", "textarea", "button"})
 _UNSEEN_TAGS = frozenset(
@@ -154,7 +155,7 @@ class _Tokenizer:
         if control is None or control.type == "hidden":
             return
         if control.type in BUTTON_TYPES:
-            self._add_element(element, parent, "button", _button_text(control), control)
+            self._add_element(element, parent, "button", button_text(control), control)
         else:
             kind = control.type if control.type in (*TICK_TYPES, "select") else "textbox"
             self._add_element(element, parent, kind, "", control)
@@ -205,9 +206,3 @@ def _text_type(text: str) -> str:
     if any(map(str.isalpha, text)):
         return "text"
     return "number" if any(map(str.isdigit, text)) else "mark"
-
-
-def _button_text(control: Control) -> str:
-    element = control.element
-    shown = element.text if element.tag == "button" else element.attr("alt") or control.value
-    return " ".join((shown.strip() or element.attr("aria-label") or "").split())
