@@ -94,3 +94,7 @@ def test_a_doubtful_table_has_a_gap_and_a_broken_source_an_error(convert):
 @pytest.mark.parametrize("target", ["xml", "json"])
 def test_guessed_encoding_is_named(convert, target):
     assert "windows-1252" in convert("a.csv", b"town,n\nPlze\xf2,1\n", "--to", target).err
+
+
+def test_page_with_no_table_is_no_complete_answer(convert):
+    assert "no-records" in convert("a.html", "<p>Moved</p>", "--to", "csv", status=3).err

@@ -89,6 +89,7 @@ def test_second_table_far_down_a_large_file():
     [
         ("Ann,Ely\nBob,Rye\nCy,Hove\n", "set header = 0"),
         ("a,b\nUnit,mm\nScale,\nSource,gauge\n1,5\n2,6\n3,7\n", "set header = 4"),
+        ("town,n\n,-\nEly,5\nRye,6\nHove,7\n", "set header = 2"),
         ("who,town,n\nA,Ely,1\nB,Rye, Sussex,2\nC,Hove,3\n", "more values than the header"),
         ("town;people\nSoria;88.747\nLeón;121.281\n", "groups thousands"),
         ("město;n\nPlzeň;1\n".encode("cp1250"), "read as windows-1252"),
@@ -133,6 +134,10 @@ BODY = "<tr><td>A<td>1<tr><td>B<td>2"
 def test_html_layout(rows):
     found = read("t.html", table(rows))
     assert (found.names, found.rows) == (["Name", "N"], [("A", 1), ("B", 2)])
+
+
+def test_unmarked_header_over_text_has_a_note():
+    assert "set header = 1" in read("t.html", table("<tr><td>Name<td>Town<tr><td>A<td>Ely")).notes
 
 
 def test_section_row_is_kept_with_a_note():

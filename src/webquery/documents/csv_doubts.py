@@ -26,7 +26,7 @@ def header_doubts(header: Row, below: Sequence[Row]) -> Iterator[str]:
         )
     steady = below[max(1, min(_MOST_HEADER_ROWS, len(below) - 3)) :][:10]
     odd = list(takewhile(lambda row: naming_evidence(row, steady) >= 0, below[:_MOST_HEADER_ROWS]))
-    while odd and not naming_evidence(odd[-1], steady):
+    while odd and not (naming_evidence(odd[-1], steady) or _gives_units(odd[-1], steady)):
         odd.pop()
     if len(steady) > 1 and any(not any(c.strip()[:1].isdigit() for c in row) for row in odd):
         others = f" and the {len(odd) - 1} below it" if len(odd) > 1 else ""
@@ -34,6 +34,26 @@ def header_doubts(header: Row, below: Sequence[Row]) -> Iterator[str]:
             f"the row {excerpt(odd[0])}{others} went into the data; "
             f"if that belongs to the column names, set header = {len(odd) + 1}"
         )
+
+
+def _gives_units(row: Row, below: Sequence[Row]) -> bool:
+    """Tell a row with no key and no figure, above rows that have both."""
+    return not row[0].strip() and all(
+        other[0].strip() and naming_evidence(other, below) < 0 for other in below
+    )
+
+
+def unnamed_doubts(first: Row) -> Iterator[str]:
+    """Tell where a table that marks no header may have one all the same."""
+    if any(_USUAL_LABEL.fullmatch(cell) for cell in first):
+        yield data_note(first)
+
+
+def data_note(first: Row) -> str:
+    return (
+        f"the first row, {excerpt(first)}, was read as data; "
+        "if it names the columns, set header = 1"
+    )
 
 
 def _is_like_data(header: Row, below: Sequence[Row]) -> bool:

@@ -198,10 +198,7 @@ def _find_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, int, l
         is_data = first < len(rows) and naming_evidence(rows[first], rows[first + 1 :]) < 0
         height = 0 if is_data else 1
         if is_data:
-            notes.append(
-                f"the first row, {excerpt(rows[first])}, was read as data; "
-                "if it names the columns, set header = 1"
-            )
+            notes.append(csv_doubts.data_note(rows[first]))
     return first, height, notes
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from turbohtml import Element
 
-from webquery.documents.csv_doubts import total_doubts
+from webquery.documents.csv_doubts import total_doubts, unnamed_doubts
 from webquery.documents.csv_header import excerpt, joined_labels, naming_evidence
 from webquery.documents.html_tree import live_elements
 from webquery.documents.page import Page
@@ -145,6 +145,8 @@ def _read(page: Page, table: Element) -> _Table:
             f"kept rows of one cell across all columns, such as {excerpt(banner.slots)}; "
             "leave them out of counts"
         )
+    if rows and not height and page.options.header is None:
+        notes += unnamed_doubts(rows[0].slots)
     if rows:
         notes += total_doubts(rows[-1].slots)
     return _Table(joined_labels([_labels(row) for row in heading]), rows, notes)
