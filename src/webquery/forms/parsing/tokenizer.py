@@ -187,9 +187,10 @@ class _Tokenizer:
 def _is_icon(element: Element) -> bool:
     """Tell whether its text is a picture's code in an icon font: a name, or one letter."""
     classes = element.attr("class") or ""
-    if "icon" in classes and len(element.text.strip()) == 1:
-        return all(isinstance(child, Text) for child in element.children)
-    return any(font in classes for font in _ICON_FONTS)
+    if any(font in classes for font in _ICON_FONTS):
+        return True
+    is_leaf = "icon" in classes and all(isinstance(child, Text) for child in element.children)
+    return is_leaf and element.tag not in _CONTROL_TAGS and len(element.text.strip()) == 1
 
 
 def _only_wraps_a_caption(children: list[Node]) -> bool:
