@@ -12,6 +12,7 @@ from typing import Any, Self
 from arro3.core import Table
 
 from webquery.errors import Error, UsageError
+from webquery.report.facts import Gap
 from webquery.report.report import Report
 from webquery.report.warning import warn_of_gaps
 from webquery.sql.database import Column, string
@@ -158,7 +159,13 @@ class Result:
 
     def _read_chunks(self) -> Generator[list[Row], None, None]:
         for statement in self._statements():
-            yield from self._chunks_of(statement)
+            try:
+                yield from self._chunks_of(statement)
+            except Error as error:
+                self._obstacle, self._ended = error, True
+                self._ledger.add(Gap("failed", None, error.cause))
+                self._source.close()
+                raise
         self._execution.database.close()
         self._warn()
 

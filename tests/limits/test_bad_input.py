@@ -15,6 +15,20 @@ def test_a_value_too_large_for_python_is_an_error_whose_remedy_works(web, value)
     assert "00000000" in next(iter(web.sql(f"SELECT ({value})::VARCHAR")))[0]
 
 
+def test_an_answer_that_could_not_be_handed_over_is_not_complete(web):
+    result = web.sql("SELECT INTERVAL 2000000000 DAYS")
+    for _ in range(2):
+        with pytest.raises(webquery.QueryError, match="too large"):
+            list(result)
+    assert not result.report.complete
+
+
+def test_a_form_value_too_large_for_python(site, web):
+    query = "FROM Document d SUCH THAT $url SUBMIT(INTERVAL 2000000000 DAYS) d"
+    with pytest.raises(webquery.QueryError, match="too large"):
+        list(web.sql(query, {"url": site.serve("/", "<form><input name=q></form>")}))
+
+
 def test_json_with_an_exponent_too_large_for_python_is_written_as_text():
     assert embedded_json("1e99999999999999999999") == '"1e99999999999999999999"'
 

@@ -135,7 +135,7 @@ class Accountant:
             f"SELECT o >> 32, count(*){counts} FROM (FROM __0) t(o) {join} GROUP BY 1 ORDER BY 1",
             self._database.table(rows, "__wq_rows"),
         )
-        return list(self._database.run(query).fetchall())
+        return self._database.rows(query)
 
     def _unmatched_keys(self) -> Iterator[str]:
         """Tell of the keys for which an inner join between records found no partner."""
@@ -171,7 +171,7 @@ class Accountant:
             self._database.table(own, "__wq_own"),
             self._database.table(partners, "__wq_partners"),
         )
-        keys, alone, examples = self._database.run(query).fetchall()[0]
+        keys, alone, examples = self._database.rows(query)[0]
         if not alone:
             return None
         shown = ", ".join(repr(key[:60]) if key else "NULL" for key in examples)

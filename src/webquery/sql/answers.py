@@ -107,7 +107,7 @@ def row_count(database: Database, expression: Node | None) -> int | None:
     if expression is None:
         return None
     query = database.query("SELECT __0::BIGINT", expression)
-    count: int | None = database.run(query).fetchall()[0][0]
+    count: int | None = database.rows(query)[0][0]
     if count is not None and count < 0:
         raise QueryError(
             "LIMIT and OFFSET cannot be negative",

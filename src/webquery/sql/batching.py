@@ -116,7 +116,7 @@ class Batcher:
         divided = self.divided(own, [select], by_rows=False)
         with closing(self._fill(own, divided, lambda: wanted)) as batches:
             for is_last in batches:
-                wanted -= self._database.run(counting).fetchall()[0][0]
+                wanted -= self._database.rows(counting)[0][0]
                 if wanted <= 0 and not is_last:
                     self.cut_short.update(fill.table for fill in fills_in(own))
                     break

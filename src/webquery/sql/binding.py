@@ -147,7 +147,7 @@ class Binder:
         """Only a pattern can fill in `AS 'x_\\1'`, and a pattern cannot be told to skip columns."""
         hidden = [f"{table.name}_{what}" for what in ("ord", "doc", "session", "completeness")]
         test = f"SELECT bool_or(regexp_matches(c, __0)) FROM unnest({hidden}) t(c)"
-        if self._database.run(self._database.query(test, pattern)).fetchall()[0][0]:
+        if self._database.rows(self._database.query(test, pattern))[0][0]:
             raise QueryError(
                 "COLUMNS with so wide a pattern cannot rename the columns of a web range",
                 remedy="write COLUMNS(*), or put the range in a subquery",

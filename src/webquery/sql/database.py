@@ -148,6 +148,10 @@ class Database:
         with self._translating(span_of if locate else None), self._heeding_ctrl_c():
             return self._connection.execute(prefix + text, {n: self.parameters[n] for n in names})
 
+    def rows(self, query: Node) -> list[tuple[Any, ...]]:
+        with self._translating():
+            return list(self.run(query).fetchall())
+
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> Any:
         """Run SQL of our own."""
         with self._translating():
@@ -156,14 +160,8 @@ class Database:
     def batches(self, sql: str, size: int) -> Iterator[list[tuple[Any, ...]]]:
         with self._translating(), self._connection.cursor() as cursor:
             cursor.execute(sql)
-            try:
-                while rows := cursor.fetchmany(size):
-                    yield rows
-            except OverflowError as error:
-                raise QueryError(
-                    f"A value of the answer is too large for Python: {error}",
-                    remedy="cast its column to text, as in x::VARCHAR",
-                ) from None
+            while rows := cursor.fetchmany(size):
+                yield rows
 
     def arrow(self, sql: str) -> Table:
         with self._translating():
@@ -199,6 +197,11 @@ class Database:
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
             raise Complaint.of_exception(error).error(span_of) from None
+        except OverflowError as error:
+            raise QueryError(
+                f"A value is too large for Python: {error}",
+                remedy="cast it to text, as in x::VARCHAR",
+            ) from None
         except RuntimeError as error:
             if re.search("interrupted", str(error), re.I):
                 raise KeyboardInterrupt from None

@@ -64,5 +64,5 @@ class LinkType:
                 for column, part in zip(columns, parts, strict=True):
                     column.extend(part)
         self._database.add_table("__wq_links", arrow_table(columns, self._types))
-        for number, href in self._database.run(self._query).fetchall():
+        for number, href in self._database.rows(self._query):
             self._links[number][urls.without_fragment(href)] = None

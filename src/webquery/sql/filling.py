@@ -120,7 +120,7 @@ class Filler:
         while True:
             while any([self.run(inner) for inner in loop.steps]):  # noqa: C419
                 found_new = True
-            counts = database.run(counting).fetchall() if counting else []
+            counts = database.rows(counting) if counting else []
             if all(rows < database.parameters[loop.bound] for (rows,) in counts):
                 return found_new
             database.parameters[loop.bound] *= 2

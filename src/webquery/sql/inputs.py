@@ -47,7 +47,7 @@ class Inputs:
         return [
             Input(key, start, session, tuple(values))
             for query in self._queries
-            for key, start, session, *values in self._database.run(query).fetchall()
+            for key, start, session, *values in self._database.rows(query)
         ]
 
     def _prepare(self) -> list[Node]:
