@@ -134,3 +134,10 @@ def test_the_command_serves_its_keyword_until_interrupted(tmp_path):
             assert "Traceback" not in process.stderr.read()
         finally:
             process.kill()
+
+
+def test_without_scripts_a_part_still_tells_its_gaps_and_notes(serve_mashup, site):
+    start = site.serve("/", "<p>One<p>Two")
+    html = get(serve_mashup(target("a", start, "p", "text", "h1", "text")), "/part?name=a").text
+    assert '<p class="gap">no-records: nothing on' in html
+    assert '<p class="note">p matches 2 elements' in html

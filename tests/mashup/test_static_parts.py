@@ -197,3 +197,16 @@ def test_a_snapshot_needs_its_keyword_and_spares_the_description(tmp_path, capsy
     assert "needs a keyword" in capsys.readouterr().err
     assert run(["mashup", file, "tea", "-o", file]) == 2
     assert [path.name for path in tmp_path.iterdir()] == ["test.wacdl"]
+
+
+def test_a_single_type_tells_that_its_area_holds_more(snapshot, site):
+    start = site.serve("/", "<nav><a href=/1>One</a><a href=/2>Two</a></nav>")
+    tree, report = snapshot("", target("a", start, "nav", "link"))
+    assert texts(tree, ".content a") == ["One"]
+    assert report["notes"] == ["nav holds 2 links; used the first, where 'link list' takes all"]
+
+
+def test_the_wrong_input_type_is_named(snapshot, site):
+    start = site.serve("/", "<select><option value=/peru>Peru</select>")
+    _, report = snapshot("Peru", target("a", start, "h1", "text", input="LinkList"))
+    assert report["gaps"][0]["detail"].endswith("has no LinkList")

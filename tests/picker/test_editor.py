@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from webquery.demo.web import DemoWeb
 from webquery.mashup.app import running
+from webquery.mashup.arrival import arrive
 from webquery.mashup.wacdl import read_description
 from webquery.settings import Settings
 
@@ -196,3 +197,29 @@ def test_faults_are_told_with_their_remedy(edit, path, site):
     editor.press("Save")
     expect(alert).to_contain_text("is empty. Pick what it shows")
     assert not path.exists()
+
+
+@pytest.mark.parametrize(
+    ("html", "clicked", "input_type"),
+    [
+        (
+            "<form action=/c><select name=n><option>Peru<option>Chad</select>",
+            "select",
+            "OptionList",
+        ),
+        ("<ul><li><a href='/c?n=Peru'>Peru</a><li><a href='/c?n=Chad'>Chad</a>", "a", "LinkList"),
+    ],
+)
+def test_a_drop_down_or_a_link_takes_the_keyword(edit, path, site, html, clicked, input_type):
+    for name in ("Peru", "Chad"):
+        site.serve(f"/c?n={name}", f"<h1>About {name}</h1>")
+    editor = edit()
+    editor.enter("Address", site.serve("/", html))
+    editor.wait_for(clicked).first.click()
+    editor.enter("Keyword", "Chad")
+    editor.wait_for("h1").click()
+    expect(editor.page.locator(".samples")).to_have_text("About Chad")
+    editor.save()
+    [target] = read_description(path).targets
+    assert target.input_type == input_type
+    assert arrive(target, "Peru", Settings()).page.text == "About Peru"

@@ -163,6 +163,11 @@ def _step(page: Page, target: Target, keyword: str, web: Web) -> Submit | Choose
     # CHOOSE prefers an option to a link of the same text.
     if target.input_type == "OptionList" or any(h.select_one("select") for h in holders):
         holders = [e for h in holders for e in ([h] if h.matches(tags) else h.select(tags))]
+    if not holders:
+        raise NoSuchForm(
+            f"{'the <InputArea> of ' * bool(area)}{page.url} has no {target.input_type}",
+            remedy="check the <InputType>: OptionList is a drop-down list, LinkList a set of links",
+        )
     chosen = choose(page, keyword, holders)
     if not isinstance(chosen, ChosenOption):
         return Choose(0, elements_as_css([chosen.element]))

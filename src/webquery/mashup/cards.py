@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from html import escape
 
 from webquery.mashup.assets import asset
+from webquery.mashup.description import Target
+from webquery.mashup.parts import Part
 from webquery.report.report import Report
 from webquery.server.problems import problem_of
 
@@ -30,6 +33,18 @@ class Card:
     remedy: str | None = None
 
 
+def made(target: Target, part: Part, *, html: str | None = None, frame: str | None = None) -> Card:
+    return Card(
+        name=target.name,
+        html=html,
+        frame=frame,
+        source=part.source,
+        summary=_summary(part.report) if target.query else None,
+        gaps=_gaps(part.report),
+        notes=[*part.report.notes[:_GAPS_SHOWN], *_losses(part.report)],
+    )
+
+
 def failed(name: str, error: Exception) -> Card:
     problem = problem_of(error)
     return Card(name=name, error=problem.detail, remedy=problem.remedy)
@@ -39,23 +54,26 @@ def static_document(fragment: str) -> str:
     return f'<!doctype html><meta charset="utf-8"><style>{asset("part.css")}</style>{fragment}'
 
 
-def summary_of(report: Report) -> str:
+def footer(card: Card) -> str:
+    """Give the part's foot, for where no script writes it."""
+    kinds = {"summary": [card.summary or ""], "gap": card.gaps, "note": card.notes}
+    lines = (f'<p class="{k}">{escape(text)}</p>' for k in kinds for text in kinds[k] if text)
+    return f"<footer>{''.join(lines)}</footer>"
+
+
+def _summary(report: Report) -> str:
     counts = ((report.rows, "row"), (report.documents, "document"), (report.requests, "request"))
     facts = ", ".join(f"{number:,} {noun}{'s' * (number != 1)}" for number, noun in counts)
     return f"{'Complete' if report.complete else 'Incomplete'}: {facts}"
 
 
-def gaps_of(report: Report) -> list[str]:
+def _gaps(report: Report) -> list[str]:
     lines = [
         f"{gap.kind}: {gap.detail}" + f" ({gap.url})" * bool(gap.url and gap.url not in gap.detail)
         for gap in report.gaps[:_GAPS_SHOWN]
     ]
     more = len(report.gaps) - _GAPS_SHOWN
     return [*lines, f"and {more:,} more gaps"] if more > 0 else lines
-
-
-def notes_of(report: Report) -> list[str]:
-    return [*report.notes[:_GAPS_SHOWN], *_losses(report)]
 
 
 def _losses(report: Report) -> Iterator[str]:

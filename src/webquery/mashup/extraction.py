@@ -78,6 +78,11 @@ def _items(page: Page, content: Content, settings: Settings, ledger: Ledger) -> 
         ledger.add(
             f"{bare} of the {len(taken)} items of {content.area.path} hold no {content.kind}"
         )
+    if len(items) > 1 and not content.many:
+        ledger.add(
+            f"{content.area.path} holds {len(items)} {content.kind}s; used the first, "
+            f"where '{content.kind} list' takes all"
+        )
     return items if content.many else items[:1]
 
 

@@ -65,7 +65,10 @@ def router(studio: Studio) -> APIRouter:
         card = await _card(studio, _named(description, request)[0], keyword, request)
         if card.frame:
             return RedirectResponse(card.frame)
-        html = card.html or page.fault_page(card.error or "", card.remedy)
+        if card.html:
+            html = card.html + cards.footer(card)
+        else:
+            html = page.fault_page(card.error or "", card.remedy)
         policy = f"{cards.STATIC_POLICY}; sandbox {cards.STATIC_SANDBOX}; frame-ancestors 'self'"
         return HTMLResponse(html, 502 if card.error else 200, {_CSP: policy})
 
@@ -110,12 +113,4 @@ async def _card(studio: Studio, target: Target, keyword: str, request: Request) 
             frame = studio.stage.show(target.name, part.content, port, areas=areas)
     except Exception as error:  # noqa: BLE001 (a fault in one part must not end the others)
         return cards.failed(target.name, error)
-    return Card(
-        name=target.name,
-        html=html,
-        frame=frame,
-        source=part.source,
-        summary=cards.summary_of(part.report) if target.query else None,
-        gaps=cards.gaps_of(part.report),
-        notes=cards.notes_of(part.report),
-    )
+    return cards.made(target, part, html=html, frame=frame)

@@ -9,7 +9,7 @@ import turbohtml
 from webquery import urls
 from webquery.errors import Error
 from webquery.mashup.assets import asset
-from webquery.mashup.cards import STATIC_POLICY, failed, gaps_of, notes_of, summary_of
+from webquery.mashup.cards import STATIC_POLICY, failed, footer, made
 from webquery.mashup.description import Description, Target
 from webquery.mashup.page import DEFAULT_WIDTH
 from webquery.mashup.parts import Part, begin, framed, is_live, ledger_of
@@ -70,14 +70,7 @@ def _body(target: Target, part: Part) -> str:
     fragment = turbohtml.parse_fragment(part.content)
     for style in fragment.select("style"):  # Without frames, it would reach the other parts.
         style.set_text(f"@scope {{{_scoped(style.text)}}}")
-    report = part.report
-    lines = [
-        *(("summary", summary_of(report)),) * bool(target.query),
-        *(("gap", text) for text in gaps_of(report)),
-        *(("note", text) for text in notes_of(report)),
-    ]
-    footer = "".join(f'<p class="{kind}">{escape(text)}</p>' for kind, text in lines)
-    return f'<div class="content">{fragment.inner_html}</div><footer>{footer}</footer>'
+    return f'<div class="content">{fragment.inner_html}</div>{footer(made(target, part))}'
 
 
 def _scoped(css: str) -> str:
