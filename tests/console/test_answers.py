@@ -144,3 +144,13 @@ def test_a_large_graph_keeps_its_faults_and_says_what_it_leaves_out(console):
     console.page.get_by_role("tab", name="Graph").click()
     expect(console.page.locator("a.page.broken")).to_have_text(["/4999"])
     expect(console.page.locator(".graph footer")).to_contain_text("Only 600 are drawn")
+
+
+def test_a_stopped_query_reports_what_it_met_so_far(console, slow_site):
+    start = slow_site.serve("/start", html='<a href="/dead">dead</a><a href="/">on</a>')
+    console.start(CRAWL, url=start)
+    expect(console.page.locator("#counts")).to_contain_text("2 documents · 5 requests")
+    console.page.wait_for_timeout(600)  # Two more progress lines, which must not repeat it.
+    console.page.keyboard.press("Escape")
+    expect(console.page.locator("#report")).to_contain_text("The query was stopped")
+    expect(console.page.locator("#report")).to_contain_text("Broken links (1)")

@@ -191,3 +191,14 @@ def test_an_etag_holds_until_the_selected_part_changes(api, site):
     assert (unchanged.status_code, unchanged.content) == (304, b"")
     site.serve("/", "<h1>B</h1><p>2")
     assert texts(api.get("/select", params=asked, headers=known)) == ["B"]
+
+
+def test_a_remedy_names_the_parameter_and_no_flag(api):
+    answer = api.get("/processor.xq", params={"data": "a,b\n1,2"})
+    assert answer.json()["remedy"].endswith("name its real format with `format`")
+
+
+def test_head_gives_the_headers_of_get(api, site):
+    for path, params in (("/select", {"data": "[1]"}), ("/forms", {"url": site.serve("/", "<p>")})):
+        head, get = api.head(path, params=params), api.get(path, params=params)
+        assert (head.status_code, head.headers["etag"]) == (200, get.headers["etag"])

@@ -31,6 +31,12 @@ class Ledger:
     def __contains__(self, entry: Gap | Broken | Excluded | str) -> bool:
         return entry in self._entries
 
+    def after(self, count: int) -> "Ledger":
+        """Give the entries that follow the first `count`. Another thread may call this."""
+        later = Ledger()
+        later.secrets, later._entries = self.secrets, dict.fromkeys(list(self._entries)[count:])
+        return later
+
     def report(self) -> Report:
         mask = self.secrets.mask
         entries = list(self._entries)

@@ -27,6 +27,8 @@ Emit = Callable[[bytes], None]
 _LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 _PIECE = 64_000
 _PROGRESS_SECONDS = 0.25
+_FACTS = ("gaps", "broken", "excluded", "notes")
+"""Told as they come, since a query that is stopped or fails gets no report."""
 
 
 def line(name: str, content: object) -> bytes:
@@ -88,9 +90,14 @@ def _telling_progress(ledger: Ledger, emit: Emit) -> Iterator[None]:
     began, over = time.monotonic(), threading.Event()
 
     def tell() -> None:
+        told = 0
         while not over.wait(_PROGRESS_SECONDS):
             counts = {name: getattr(ledger, name) for name in ("requests", "documents", "rows")}
-            emit(line("progress", counts | {"seconds": round(time.monotonic() - began, 1)}))
+            news = ledger.after(told).report().to_dict()
+            facts = {name: news[name] for name in _FACTS}
+            told += sum(map(len, facts.values()))
+            seconds = round(time.monotonic() - began, 1)
+            emit(line("progress", counts | {"seconds": seconds} | facts))
 
     thread = threading.Thread(target=tell)
     thread.start()

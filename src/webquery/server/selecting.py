@@ -79,7 +79,12 @@ def _with_tree(page: Page) -> Page:
             remedy="if it is one of these, say which, as in format=csv; "
             "an address begins with http:// or https://",
         )
-    _ = page.tree
+    try:
+        _ = page.tree
+    except SourceError as error:
+        if error.remedy:
+            error.remedy = error.remedy.replace("--from ", "format=").replace("--from", "`format`")
+        raise
     return page
 
 

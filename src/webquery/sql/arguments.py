@@ -32,7 +32,8 @@ class Arguments:
         if name.lower() not in self.values:
             raise QueryError(
                 f"The parameter ${name} has no value",
-                remedy=f"give it one: --param {name}=VALUE, or {{{name!r}: ...}} in Python",
+                remedy=f"give it one: --param {name}=VALUE, or {{{name!r}: ...}} in Python "
+                'and as "params" at /sql',
                 span=token.span,
             )
         return self.values[name.lower()]

@@ -10,6 +10,7 @@ from webquery.server.selecting import run_forms
 router = APIRouter()
 
 
+@router.head("/forms", include_in_schema=False)
 @router.get(
     "/forms",
     operation_id="forms",

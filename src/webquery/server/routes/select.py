@@ -58,6 +58,7 @@ def _add(path: str, name: str, summary: str, defaults: dict[str, str]) -> None:
             responses=described("The selected items.", *_MEDIA_TYPES.values()),
             openapi_extra=inputs,
         )
+    router.add_api_route(path, select, methods=["HEAD"], include_in_schema=False)
 
 
 def _schema(defaults: dict[str, str]) -> dict[str, Any]:

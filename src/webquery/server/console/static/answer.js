@@ -4,16 +4,12 @@ import { byId, element, setChildren } from "./dom.js";
 import { download } from "./downloads.js";
 import { graphView } from "./graph.js";
 import { pagesOf } from "./links.js";
-import { reportView } from "./report.js";
+import { reportView, unfinishedView } from "./report.js";
 import { Table } from "./table.js";
 import { Tabs } from "./tabs.js";
 import { counted } from "./wording.js";
 
-const NO_REPORT = {
-  running: "The report comes when the query ends.",
-  stopped: "The query was stopped, so it has no report. Rows may be missing.",
-  failed: "The query failed, so it has no report. Rows may be missing.",
-};
+const UNFINISHED = { stopped: "The query was stopped", failed: "The query failed" };
 
 const hint = (...content) => element("div", { class: "hint" }, content);
 
@@ -37,7 +33,8 @@ export class Answer {
   }
 
   begin(view) {
-    this.#data = { columns: [], rows: [], report: null };
+    const known = { gaps: [], broken: [], excluded: [], notes: [] };
+    this.#data = { columns: [], rows: [], report: null, known };
     this.#table = this.#progress = null;
     this.#began = performance.now();
     this.#setState("running");
@@ -65,11 +62,14 @@ export class Answer {
 
   setProgress(progress) {
     this.#progress = progress;
+    for (const [name, facts] of Object.entries(this.#data.known)) {
+      for (const fact of progress[name]) facts.push(fact);
+    }
     this.#paintSoon();
   }
 
   finish(report) {
-    this.#data.report = this.#progress = report;
+    this.#data.report = this.#data.known = this.#progress = report;
     this.#end(report.complete ? "complete" : "incomplete");
     // With no rows, the report is all there is to see.
     if (!report.complete && !this.#data.rows.length) this.#views.show("report");
@@ -88,13 +88,16 @@ export class Answer {
   }
 
   #setState(state) {
-    const { report, columns } = this.#data;
+    const { report, known, columns } = this.#data;
     const name = state[0].toUpperCase() + state.slice(1);
     this.#state = state;
     byId("verdict").className = `verdict ${state}`;
     byId("verdict").textContent =
       state === "incomplete" ? `${name}: ${counted(report.gaps.length, "gap")}` : name;
-    setChildren(byId("report"), report ? reportView(report, columns) : hint(NO_REPORT[state]));
+    let view = hint("The report comes when the query ends, or when you stop it.");
+    if (report) view = reportView(report, columns);
+    else if (state in UNFINISHED) view = unfinishedView(UNFINISHED[state], known);
+    setChildren(byId("report"), view);
     this.#paint();
   }
 

@@ -25,10 +25,10 @@ function roles(columns, rows) {
  * Give the pages in the order found, each `{url, state, targets, sources}`, where the last two
  * map a page to the state of the link. Give null if the answer holds no links.
  */
-export async function pagesOf({ columns, rows, report }) {
+export async function pagesOf({ columns, rows, known }) {
   const found = roles(columns, rows);
   if (!found) return null;
-  const dead = new Set(report?.broken.map(({ url }) => url));
+  const dead = new Set(known.broken.map(({ url }) => url));
   const pages = new Map();
   const pageAt = (address) => {
     const [url] = address.split("#", 1);

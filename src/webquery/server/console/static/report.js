@@ -29,8 +29,10 @@ function fact(tone, tag, url, detail) {
   ];
 }
 
+const gapFact = ({ kind, url, detail }) => fact("warning", kind, url, detail);
+
 export function gapList(gaps) {
-  return facts(gaps, ({ kind, url, detail }) => fact("warning", kind, url, detail));
+  return facts(gaps, gapFact);
 }
 
 function bar(label, present, expected) {
@@ -65,6 +67,25 @@ function listSection(title, entries, draw) {
   );
 }
 
+function siteFacts({ broken, excluded, notes }) {
+  return [
+    listSection("Broken links", broken, ({ url, status, detail }) =>
+      fact("bad", status ?? "no answer", url, detail),
+    ),
+    listSection("Left alone", excluded, ({ url, reason }) => fact("", reason, url)),
+    listSection("Notes", notes, (note) => note),
+  ];
+}
+
+/** What is known of a query that did not reach its end. */
+export function unfinishedView(title, known) {
+  return [
+    section(title, element("p", {}, "Rows may be missing, and their values were not counted.")),
+    listSection("Gaps so far", known.gaps, gapFact),
+    ...siteFacts(known),
+  ];
+}
+
 export function reportView(report, columns) {
   const filled = columns.filter((name) => report.rows && Object.hasOwn(report.filled, name));
   return [
@@ -84,10 +105,6 @@ export function reportView(report, columns) {
         ),
       Object.entries(report.completeness).map(rangeSection),
     ),
-    listSection("Broken links", report.broken, ({ url, status, detail }) =>
-      fact("bad", status ?? "no answer", url, detail),
-    ),
-    listSection("Left alone", report.excluded, ({ url, reason }) => fact("", reason, url)),
-    listSection("Notes", report.notes, (note) => note),
+    ...siteFacts(report),
   ];
 }
