@@ -130,6 +130,21 @@ def test_a_neighbour_that_moves_up_is_not_taken_for_what_is_gone(gone, area, wor
         found(html.replace(gone, ""), area, signature=signature_of(html, area, words))
 
 
+@pytest.mark.parametrize(("item", "signed"), [("li", False), ("li", True), ("div", True)])
+def test_another_records_field_is_not_taken_for_a_missing_one(item, signed):
+    records = "".join(f"<{item}><b>Tea</b><i>£{price}</i></{item}>" for price in (1, 2, 3))
+    html, area = f"<ul>{records}</ul>", f"BODY:0:null/UL:0:null/{item}:0:null/I:1:null/"
+    signature = signature_of(html, area, words=False) if signed else None
+    with pytest.raises(SourceError, match="nothing is similar enough"):
+        found(html.replace("<i>£1</i>", ""), area, signature=signature)
+
+
+def test_a_word_that_moves_up_in_a_sentence_is_not_taken_for_what_is_gone():
+    html, area = "<p>Merge <em>main</em> into <em>next</em> now.", "BODY:0:null/P:0:null/EM:0:null/"
+    with pytest.raises(SourceError, match="nothing is similar enough"):
+        found(html.replace("<em>main</em>", ""), area, signature=signature_of(html, area))
+
+
 def test_a_signature_lets_content_change():
     area = "BODY:0:null/DIV:1:main/TABLE:2:null/TR:0:null/TD:1:null/"
     other = PAGE.replace("Lima", "Oslo").replace("Peru", "Norway").replace("Large", "Long")

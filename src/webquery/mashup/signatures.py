@@ -74,11 +74,15 @@ def was_a_neighbour(element: Element, step: Step) -> bool:
     looks = {NEIGHBOURS + _digest(side + _look(element)) for side in "<>"}
     if looks & step.traits and not traits(element, CLASS) & step.traits:
         return True
-    if not any(trait[0] == SURROUNDINGS for trait in step.traits):
+    if not has_words(step) or traits(element, TEXT) & step.traits:
         return False
     text = element.text
     edges = {SURROUNDINGS + _digest(edge) for edge in (_ending(text), _opening(text))}
-    return bool(edges & step.traits) and not traits(element, TEXT) & step.traits
+    moved_up = {
+        NEIGHBOURS + _digest(f">{_look(element)}"),
+        FOLLOWERS + _digest(str(_followers(with_wrappers(element)) + 1)),
+    }
+    return bool(edges & step.traits) or moved_up <= step.traits
 
 
 def traits(element: Element, kind: str) -> set[str]:
@@ -112,7 +116,7 @@ def _values(element: Element, kind: str) -> Iterable[str]:
 def _values_beside(element: Element, kind: str) -> Iterable[str]:
     before, after = _elements(element.previous_siblings), _elements(element.next_siblings)
     if kind == FOLLOWERS:
-        return [str(len(list(islice(after, 100))))]
+        return [str(_followers(element))]
     if kind == NEIGHBOURS:
         return [f"<{_look(next(before, None))}", f">{_look(next(after, None))}"]
     if kind == LABEL:
@@ -120,6 +124,10 @@ def _values_beside(element: Element, kind: str) -> Iterable[str]:
     last = next(filter(str.strip, (node.text for node in element.previous_siblings)), "")
     first = next(filter(str.strip, (node.text for node in element.next_siblings)), "")
     return [_ending(last), _opening(first)]
+
+
+def _followers(element: Element) -> int:
+    return len(list(islice(_elements(element.next_siblings), 100)))
 
 
 def _ending(text: str) -> str:

@@ -78,7 +78,11 @@ class _Alignment:
         for depth, step in enumerate(steps[1:], 2):
             best = min(reached.values(), default=best + _MOVED)
             gone = min(gone + _COINCIDENCE, best + _GONE) + _cost_for_a_stranger(step)
-            reached = self._advance(reached, step, best, last=depth == len(steps))
+            is_last = depth == len(steps)
+            if is_last and best < _cost_of_a_sure_parent(steps):
+                # What its own parent no longer holds is gone: a cousin is another record's.
+                reached = {parent: cost for parent, cost in reached.items() if cost <= best + 1}
+            reached = self._advance(reached, step, best, last=is_last)
         return [Candidate(element, cost, cost < gone) for element, cost in reached.items()]
 
     def _advance(
@@ -194,6 +198,14 @@ def _cost_for_a_stranger(step: Step) -> float:
     """Give the cost below which an element is too like this step to be so by chance."""
     traits = sum(_TRAITS[kind] * (0.75 if kind in _CONTENT else 0.3) for kind in _by_kind(step))
     return traits + (_OTHER_ID * 0.75 if step.id else 0)
+
+
+def _cost_of_a_sure_parent(steps: Sequence[Step]) -> float:
+    """Give the cost below which the best parent is taken to be the one that held the element."""
+    if steps[-2].traits:
+        return _GONE + _TRAITS[signatures.WORDS] * signatures.has_words(steps[-2])
+    # A bare path cannot tell a box from a new one in its place, but records often lack a field.
+    return _SNUG_WRAPPER if any(step.tag in ("li", "tr") for step in steps[-4:-1]) else 0
 
 
 def _cheapest(costs: dict[Element, float], count: int) -> dict[Element, float]:
