@@ -13,7 +13,7 @@ import tempfile
 import time
 from multiprocessing import get_context
 
-from targets import TARGETS
+from targets import TARGETS, engine
 
 from webquery import Error
 
@@ -104,6 +104,7 @@ SHAPES = {
         "<input name=a size=«9» maxlength=«9» type=number min=«9»><td colspan=«9»>",
         "<select name=a><option>«9»<option>«1,»</select>",
         "<i id=a>«a »</i><input name=a aria-labelledby='«a »'>",
+        "<i id=a>«a »</i>«<input name=a§ aria-labelledby=a>»",
     ],
     "grammar": [
         "«words w§ = a, b\n»",
@@ -195,7 +196,7 @@ def check(read, shape):
     resource.setrlimit(resource.RLIMIT_CPU, (10, 11))
     resource.setrlimit(resource.RLIMIT_DATA, (2_000_000_000, 2_000_000_000))
     before = math.inf
-    seconds_for(read, written_out(shape, 1))  # It pays for the imports.
+    seconds_for(read, written_out(shape, 1))
     for turns in SIZES:
         seconds = seconds_for(read, written_out(shape, turns))
         if seconds > ENOUGH_SECONDS:
@@ -213,6 +214,8 @@ def main():
     for name in sys.argv[1:] or SHAPES:
         read = TARGETS[name].read
         for shape in SHAPES.get(name, ()):
+            seconds_for(read, b"a")  # Children inherit the imports, but could not share DuckDB.
+            engine.cache_clear()
             child = get_context("fork").Process(target=check, args=(read, shape))
             child.start()
             child.join()
@@ -220,6 +223,7 @@ def main():
                 faults += 1
                 why = signal.strsignal(-status) if status < 0 else "see above"
                 print(f"{name}: {shape!r}: {why}\n", flush=True)
+        print(f"{name}: {len(SHAPES.get(name, ()))} shapes", flush=True)
     sys.exit(bool(faults))
 
 

@@ -50,7 +50,7 @@ def prepare(target, folder):
     for path in files_matching(ROOT, target.seeds):
         for seed in seeds_in(path):
             (folder / "corpus" / sha256(seed).hexdigest()).write_bytes(seed)
-    strings = [text for path in files_matching(SOURCE, target.words) for text in strings_in(path)]
+    strings = [text for path in files_matching(SOURCE, target.sources) for text in strings_in(path)]
     words = {word for text in strings if len(text) < 30 for word in text.split()}
     words |= {b"0", b"-1", b"9" * 30, b"1e999", "²".encode(), "٣".encode(), "İ".encode()}
     lines = ('"' + "".join(f"\\x{byte:02x}" for byte in word) + '"\n' for word in sorted(words))
@@ -85,7 +85,9 @@ def attempt(read, data):
 def fuzz_here(name, seconds, megabytes):
     flags = [f"-max_total_time={seconds}", f"-rss_limit_mb={megabytes}", "-timeout=60"]
     flags += [f"-max_len={LONGEST_INPUT}", "-dict=words", "-artifact_prefix=fault-"]
-    with atheris.instrument_imports(include=["webquery"]):
+    others = set(SOURCE.rglob("*.py")) - set(files_matching(SOURCE, TARGETS[name].sources))
+    modules = [".".join(path.relative_to(SOURCE.parent).with_suffix("").parts) for path in others]
+    with atheris.instrument_imports(include=["webquery"], exclude=modules):
         atheris.Setup([name, *flags, "corpus"], lambda data: attempt(TARGETS[name].read, data))
         atheris.Fuzz()
 

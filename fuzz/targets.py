@@ -25,8 +25,8 @@ class Target(NamedTuple):
     read: Callable[[bytes], object]
     seeds: str
     """Patterns of files. The strings of a test are seeds, and any other file is one."""
-    words: str
-    """Patterns of source files, whose short strings the fuzzer tries as words."""
+    sources: str
+    """Patterns of modules. Their coverage guides the fuzzer, and it tries their words."""
 
 
 def text_of(data):
@@ -193,19 +193,23 @@ def warc(data):
 SQL = "tests/sql/*.py tests/completeness/*.py"
 TARGETS = {
     "ranges": Target(ranges, SQL, "sql/statement.py sql/*_syntax.py sql/tokens.py"),
-    "plans": Target(plans, SQL, "sql/*.py"),
+    "plans": Target(plans, SQL, "sql/statement.py sql/binding.py sql/planner.py sql/spellings.py"),
     "paths": Target(paths, "tests/navigation/*.py tests/sql/*.py", "sql/path_syntax.py"),
-    "uql": Target(uql, "tests/selectors/*.py", "selectors/uql.py selectors/scanner.py"),
+    "uql": Target(uql, "tests/selectors/*.py", "selectors/*.py"),
     "wacdl": Target(wacdl, "tests/stored/*.wacdl tests/mashup/test_wacdl.py", "mashup/wacdl.py"),
-    "areas": Target(areas, "tests/stored/signature-* tests/picker/*.py", "mashup/paths.py"),
+    "areas": Target(
+        areas, "tests/stored/signature-* tests/picker/*.py", "mashup/paths.py mashup/si*.py"
+    ),
     "forms": Target(forms, "tests/forms/*.py", "forms/controls.py forms/parsing/*.py"),
     "grammar": Target(
-        grammar, "tests/stored/*.grammar tests/forms/test_grammar.py", "forms/parsing/*.py"
+        grammar, "tests/stored/*.grammar tests/forms/test_grammar.py", "forms/parsing/grammar*.py"
     ),
     "csv": Target(csv, "tests/records/*csv*.py tests/documents/*csv*.py", "documents/csv_*.py"),
     "json": Target(json, "tests/records/*json*.py tests/documents/test_trees.py", "*/json_*.py"),
     "html": Target(html, "tests/records/*html*.py", "records/html_*.py records/repeats.py"),
-    "values": Target(values, "tests/records/*.py", "records/numbers.py records/dates.py"),
-    "dtd": Target(dtd, "tests/schemas/*.py", "schemas/dtd.py"),
+    "values": Target(
+        values, "tests/records/*.py", "records/numbers.py records/dates.py records/typed*"
+    ),
+    "dtd": Target(dtd, "tests/schemas/*.py", "schemas/dtd.py schemas/content_model.py"),
     "warc": Target(warc, "tests/stored/*.warc.gz", "fetch/replay.py fetch/warc.py"),
 }

@@ -39,6 +39,14 @@ def test_a_path_of_many_optional_steps(site, web):
     assert list(web.sql(query, {"url": url})) == [("a",)]
 
 
+def test_a_long_label_that_is_named_many_times_is_not_multiplied(site, web):
+    label = f"</form><p id=a>{'Name ' * 1000}</p>"
+    url = site.serve("/", f"<form><input name=q aria-labelledby='{'a ' * 1000}'>{label}")
+    [[condition]] = [form.conditions for form in web.forms(url)]
+    assert condition.attribute.startswith("Name")
+    assert len(condition.attribute) <= 300
+
+
 def test_an_archive_whose_answer_is_labelled_as_a_failure(site, tmp_path):
     archive = tmp_path / "a.warc.gz"
     query = f"SELECT d.title FROM Document d SUCH THAT '{site.serve('/', '<p>a')}' = d"

@@ -48,7 +48,7 @@ def test_retries(site):
         return site.route("/", lambda seen: next(replies))
 
     assert rows(TITLE, failing_twice(), retries=2, max_wait=0) == [("a",)]
-    refused("after 2 tries", TITLE, failing_twice(), retries=1, max_wait=0)
+    refused("--retries", TITLE, failing_twice(), retries=1, max_wait=0)
 
 
 def test_max_wait(site):

@@ -89,6 +89,8 @@ def _judge_status(job: Job, answer: Answer, settings: Settings) -> Failure | Ret
         detail += f"; Retry-After asks for {asked:,.0f} s, more than --max-wait"
         return Failure(request, "failed", detail, status, "try later, or raise --max-wait")
     remedy = "ask more slowly, with --delay or --per-host" if status == 429 else None
+    if job.tries > 1:
+        remedy = remedy or "try later, or raise --retries"
     return Failure(request, "failed", detail + _tries(job), status, remedy)
 
 

@@ -13,12 +13,15 @@ from webquery.forms.parsing.tokens import TICK_TYPES, Scope, Token
 if TYPE_CHECKING:
     from turbohtml import Document, Element
 
+_LONGEST_LABEL = 300
+
 
 class Ties:
     """Looks labels and ids up in one page, for all of its forms."""
 
     def __init__(self, tree: Document) -> None:
         self._tree = tree
+        self._wordings: dict[Element, str] = {}
 
     @cached_property
     def _labels(self) -> dict[str | None, Element]:
@@ -57,14 +60,20 @@ class Ties:
                 self._tie_by_reference(field, texts)
 
     def _tie_by_reference(self, field: Token, texts: dict[Element, Token]) -> None:
-        references = field.attribute("aria-labelledby").split()
+        references = dict.fromkeys(field.attribute("aria-labelledby").split())
         named = [self._ids[name] for name in references if name in self._ids]
         if not named and (own_id := field.attribute("id")) and own_id in self._labels:
             named = [self._labels[own_id]]
         if len(named) == 1 and (text := texts.get(named[0])) and text.labels is None:
             text.labels = field
         else:
-            field.unseen_label = " ".join(" ".join(element.text for element in named).split())
+            field.unseen_label = " ".join(filter(None, map(self._wording, named)))
+
+    def _wording(self, element: Element) -> str:
+        """Any number of fields may name one long element, so it is read once, and cut."""
+        if element not in self._wordings:
+            self._wordings[element] = " ".join(element.text.split())[:_LONGEST_LABEL].rstrip()
+        return self._wordings[element]
 
 
 def _tie_label(label: Scope, held: list[Token], targets: dict[str, list[Token]]) -> None:
