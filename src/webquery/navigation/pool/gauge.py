@@ -9,8 +9,8 @@ _MOST_WORKERS = 8
 """By then, fetching and SQL keep the run's own process busy."""
 _START_SECONDS = 0.07
 """About what a worker takes to start."""
-_HANDOVER_SECONDS = 0.0001
-"""About what it costs the run to have a page read elsewhere."""
+_HANDOVER_SECONDS = 0.0004
+"""About what it costs, in both processes, to have a page read elsewhere."""
 _BUSY_SHARE = 0.25
 _LEAST_PAGES = 8
 _WINDOW_SECONDS = 1.0
