@@ -210,3 +210,10 @@ def test_the_wrong_input_type_is_named(snapshot, site):
     start = site.serve("/", "<select><option value=/peru>Peru</select>")
     _, report = snapshot("Peru", target("a", start, "h1", "text", input="LinkList"))
     assert report["gaps"][0]["detail"].endswith("has no LinkList")
+
+
+def test_a_stylesheet_that_shows_nothing_is_told(snapshot, site, tmp_path):
+    (tmp_path / "a.xslt").write_text(XSLT.format('<ul><xsl:copy-of select="//result"/></ul>'))
+    start = site.serve("/", "<p>One<p>Two")
+    tree, _ = snapshot("", target("a", start, "p", "text list", style="a.xslt"))
+    assert texts(tree, ".content") == ["a.xslt gave nothing to show. Items found: 2."]

@@ -10,6 +10,7 @@ from turbohtml.clean import OnDisallowed, Policy, sanitize
 
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
+from webquery.documents.text import visible_text
 from webquery.documents.trees import to_xml
 from webquery.documents.xml_tree import child_elements
 from webquery.errors import QueryError, SourceError, UsageError
@@ -29,10 +30,22 @@ def lay_out(part: Element, style: Path | None, settings: Settings) -> str:
         return _inert(E.div({"class": "plain"}, *_plain(part)).html)
     keyword = {"keyword": part.attr("keyword") or ""}
     try:
-        return _inert(transform(to_xml(part), read_style(style), settings, keyword))
+        html = _inert(transform(to_xml(part), read_style(style), settings, keyword))
     except QueryError as error:
         error.cause = f"{style.name}: {error.cause}"
         raise
+    if _is_blank(html):
+        count = len(part.select("item, row"))
+        told = E.p({"class": "empty"}, f"{style.name} gave nothing to show. Items found: {count}.")
+        return E.div({"class": "plain"}, told).html
+    return html
+
+
+def _is_blank(html: str) -> bool:
+    """A stylesheet may draw with no text, but then by an attribute or in a picture."""
+    fragment = turbohtml.parse_fragment(html)
+    drawn = fragment.select_one("[src], [style], [class], [id], svg, meter, progress")
+    return drawn is None and not visible_text(fragment)
 
 
 def read_style(path: Path) -> str:

@@ -30,7 +30,7 @@ def listen(host: str, port: int, *, has_token: bool = False) -> socket.socket:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise Error(
             f"cannot listen on {host}, port {port}: {cause}",
-            remedy="check --host, or choose another --port (0 takes a free one)",
+            remedy="choose another --port (0 takes a free one), or check the host",
         ) from error
     # Connections inherit this. Without it, each body waits 40 ms for its head's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

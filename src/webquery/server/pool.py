@@ -114,7 +114,7 @@ class Pool:
         try:
             if not waiter.turn.done() and rivals > self.limits.max_queue + spare:
                 raise unavailable(
-                    f"The server is busy, and {self.limits.max_queue:,} calls are waiting",
+                    f"The server is busy, and its queue of {self.limits.max_queue:,} is full",
                     "try again, or raise --processes or --max-queue",
                 )
             return await waiter.turn
