@@ -49,6 +49,8 @@ class Console:
         page.goto(address)
 
     def _note_violation(self, message):
+        if self.page.url.endswith("/select"):
+            return  # Chromium's own XML viewer styles the answer, which the API's policy forbids.
         if "Content Security Policy" in message.text or "Trusted" in message.text:
             self.faults.append(message.text)
 

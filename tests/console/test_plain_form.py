@@ -36,6 +36,7 @@ def test_a_template_is_filled_in_and_run(open_console, library):
     with page.expect_response("**/select") as selected:
         page.get_by_role("button", name="Select", exact=True).click()
     assert selected.value.status == 200
+    page.wait_for_url("**/select")
 
 
 def test_values_stay_text_and_exact_and_no_password_comes_back(client):
