@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import webquery
+from webquery.cli.main import run
 
 ROWS = (
     "SELECT * FROM Record r SUCH THAT base = ? MATCHES 'p' COLUMNS (name 'b', price 'i' OPTIONAL)"
@@ -60,3 +61,12 @@ def test_a_bad_baseline_is_refused_before_any_request(site, tmp_path, content, t
     with pytest.raises(webquery.UsageError, match=told):
         webquery.connect(baseline=tmp_path / "b.json").sql(ROWS, [site.url()])
     assert site.requests == []
+
+
+def test_a_loss_never_becomes_the_baseline(tmp_path):
+    report = tmp_path / "last.json"
+    nightly = ["sql", "-q", "--report", str(report), "--baseline", str(report)]
+    assert run([*nightly[:4], "FROM range(20)"]) == 0
+    assert [run([*nightly, f"FROM range({rows})"]) for rows in (10, 10, 30)] == [3, 3, 0]
+    assert json.loads(report.read_text())["rows"] == 30
+    assert json.loads((tmp_path / "last.partial.json").read_text())["rows"] == 10

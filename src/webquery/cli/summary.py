@@ -28,14 +28,26 @@ class Reporting:
     path: Path | None = None
     allow_partial: bool = False
     quiet: bool = False
+    baseline: str | None = None
 
     def finish(self, report: Report, *, noun: str | None = "row") -> int:
         """Write the report and its summary, and give the exit status. `noun` names a row."""
         if self.path is not None:
-            Output("json", self.path).write_json(report.to_dict())
+            self._save(report, self.path)
         if not (self.quiet and report.complete):
             click.echo("\n".join(summary(report, noun)), err=True)
         return status.COMPLETE if report.complete or self.allow_partial else status.GAPS
+
+    def _save(self, report: Report, path: Path) -> None:
+        # Were a loss to become the baseline, the next run would pass with it.
+        if (
+            not report.complete
+            and self.baseline
+            and Path(self.baseline).resolve() == path.resolve()
+        ):
+            path = path.with_stem(f"{path.stem}.partial")
+            click.echo(styled(f"The baseline is kept; this run's report is {path}."), err=True)
+        Output("json", path).write_json(report.to_dict())
 
 
 def _gather(arguments: dict[str, Any]) -> None:
