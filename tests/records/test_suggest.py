@@ -77,3 +77,16 @@ def test_struck_out_price_is_not_the_price(site, suggested):
     cards = "".join(f"<li class=item><h2>Tea {n}</h2><p>{p}" for n, p in enumerate(prices * 2))
     rows = suggested(site.serve("/", html=f"<ul>{cards}</ul>"))
     assert [row["b"] for row in rows[:3]] == [11, 12, 13]
+
+
+def test_the_lists_of_a_filter_form_are_no_records(tmp_path, capsys):
+    menus = "".join(
+        "<div class=menu><select>"
+        + "".join(f"<option>choice number {menu} {n}" for n in range(9))
+        + "</select></div>"
+        for menu in range(4)
+    )
+    rows = "<tr><th>a<th>b<tr><td>1<td>2<tr><td>3<td>4"
+    (tmp_path / "page.html").write_text(f"<form>{menus}</form><table>{rows}</table>")
+    run(["suggest", str(tmp_path / "page.html")])
+    assert "MATCHES 'table" in capsys.readouterr().out

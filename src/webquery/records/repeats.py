@@ -57,13 +57,22 @@ def find_repeats(page: Page) -> list[Element]:
     repeated = [
         group for key, group in sorted(groups.items(), key=lambda g: not g[0][1]) if len(group) > 1
     ]
-    judged = sorted(repeated, key=_bulk, reverse=True)[:_GROUPS_JUDGED]
+    ranked = sorted(repeated, key=_bulk, reverse=True)
+    judged = islice((group for group in ranked if not _only_lists(group)), _GROUPS_JUDGED)
     best = max(judged, key=_merit, default=[])
     if not best or not _merit(best):
         return []
     while inner := _unwrapped(best):
         best = inner
     return best
+
+
+def _only_lists(group: list[Element]) -> bool:
+    """Whether nearly all their text is in drop-down lists, as in the rows of a filter form."""
+    sample = group[:_SAMPLE]
+    listed = "".join(option.text for each in sample for option in each.select("option"))
+    whole = "".join(each.text for each in sample)
+    return len("".join(listed.split())) > 0.9 * len("".join(whole.split()))
 
 
 def _unwrapped(group: list[Element]) -> list[Element]:
