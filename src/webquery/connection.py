@@ -28,7 +28,7 @@ class Connection:
     """Holds settings. Each call is a run of its own, with its own cookies and limits."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+        self._settings = settings
         self._results: weakref.WeakSet[Result] = weakref.WeakSet()
 
     def sql(
@@ -47,7 +47,7 @@ class Connection:
         tables = {} if tables is None else tables
         if not isinstance(tables, Mapping) or not all(isinstance(name, str) for name in tables):
             raise UsageError("The tables have no names", remedy='write tables={"name": frame}')
-        result = Result(Execution(query, params, tables, self.settings))
+        result = Result(Execution(query, params, tables, self._settings))
         self._results.add(result)
         return result
 
@@ -68,16 +68,16 @@ class Connection:
         from webquery.sources import load
 
         ledger = Ledger()
-        page = load(os.fspath(source), self.settings, ledger, read_options(**reading))
+        page = load(os.fspath(source), self._settings, ledger, read_options(**reading))
         selection = select(
             page,
             query,
             language=language,
             namespaces=namespaces,
-            settings=self.settings,
+            settings=self._settings,
             ledger=ledger,
         )
-        if not selection and not self.settings.browser and (gap := needs_browser(page)):
+        if not selection and not self._settings.browser and (gap := needs_browser(page)):
             ledger.add(gap)
             selection.report = ledger.report()
         warn_of_gaps(selection.report)
@@ -90,7 +90,7 @@ class Connection:
         from webquery.sources import load
 
         ledger = Ledger()
-        forms = understand(load(os.fspath(source), self.settings, ledger), self.settings)
+        forms = understand(load(os.fspath(source), self._settings, ledger), self._settings)
         warn_of_gaps(ledger.report())
         return forms
 

@@ -31,13 +31,13 @@ def audit(
     watch: Callable[[Ledger], None] | None = None,
 ) -> Audit:
     """Crawl a site or folder once. `watch` is handed the run's live counts."""
-    site = urls.start_url(os.fspath(start), allow_files=connection.settings.confinement is None)
+    site = urls.start_url(os.fspath(start), allow_files=connection._settings.confinement is None)
     on_disk = not urls.is_web(site)
     parameters: dict[str, object] = {"site": site, "external": external}
     if on_disk:
         parameters["files"] = _page_files(urls.file_path(site))
     else:
-        parameters["robots"] = not connection.settings.ignore_robots
+        parameters["robots"] = not connection._settings.ignore_robots
     query = audit_query(resources=resources, on_disk=on_disk)
     rows: dict[str, list[Row]] = defaultdict(list)
     with closing(connection.sql(query, parameters)) as result:

@@ -105,7 +105,7 @@ class Prompt:
     def _with_links(self, text: str) -> str:
         """Remember link definitions, and put those that a query names before it."""
         start = 0
-        for token in tokenize(text, self._web.settings.max_nesting):
+        for token in tokenize(text, self._web._settings.max_nesting):
             if token.key == ";" and (found := _DEFINITION.match(text, start)):
                 self._links[found[1].lower()] = text[start : token.span.end].strip()
                 start = token.span.end
