@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -124,3 +125,12 @@ def test_sphinxs_scripted_search_beside_a_datasette_search(page, serve_mashup, r
         with page.context.expect_page() as opened:
             hits.get_by_text("crypt.mksalt").click()
         opened.value.wait_for_url(f"{docs}/library/crypt.html*", wait_until="commit")
+
+
+def test_a_layout_of_version_1_is_restored(page, serve_mashup):
+    stored = (Path(__file__).parents[1] / "stored" / "layout-1.json").read_text()
+    page.goto(serve_mashup(query("a", "SELECT 1"), query("b", "SELECT 2")))
+    key = "webquery-layout-" + page.locator("[data-identity]").get_attribute("data-identity")
+    page.evaluate("([key, layout]) => localStorage.setItem(key, layout)", [key, stored])
+    page.reload()
+    expect(part(page, "b")).to_have_css("--area", "3 / 1 / span 10 / span 4")
