@@ -3,7 +3,7 @@
 import click
 
 from webquery.cli.options import Command, reading_options, settings_options
-from webquery.cli.terminal import harmless
+from webquery.cli.terminal import harmless, tell
 from webquery.documents.options import ReadOptions
 from webquery.settings import Settings
 
@@ -17,6 +17,7 @@ def command(source: str, settings: Settings, options: ReadOptions) -> None:
 
     SOURCE is an address, a file, or - for standard input.
     """
+    from webquery.navigation.pagination.listing import next_url
     from webquery.records.suggestion import as_query, suggest
     from webquery.report.ledger import Ledger
     from webquery.sources import load
@@ -25,3 +26,9 @@ def command(source: str, settings: Settings, options: ReadOptions) -> None:
     page = load(source, settings, ledger, options)
     query = as_query(None if source == "-" else source, suggest(page, settings))
     click.echo(harmless(ledger.secrets.mask(query)), nl=False)
+    if next_url(page):
+        tell(
+            "-- This reads one page of several. For all of them, write\n"
+            "-- FROM Document p SUCH THAT '...' [next]* p, Record r SUCH THAT base = p",
+            dim=True,
+        )
