@@ -132,7 +132,7 @@ def measure(change, seed, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--seed", type=int, default=1000)
-    parser.add_argument("--trials", type=int, default=1500)
+    parser.add_argument("--trials", type=int, default=400)
     arguments = parser.parse_args()
     print(f"{'change':10} {'known':24}   found refused   wrong (of all: same path)")
     for change in (scattered, aimed, removed):
