@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.site import Site
 
 import webquery
-from support.site import Site
 
 settings.register_profile(
     "seeded",

@@ -88,12 +88,12 @@ def _fragment_of(heading: Element) -> str | None:
         node = parent
     anchor = heading.select_one("[id], a[name]") or _empty_anchor_before(heading)
     anchor = anchor or heading.closest("[id]")
-    return anchor and (anchor.attr("id") or anchor.attr("name"))
+    return (anchor.attr("id") or anchor.attr("name")) if anchor else None
 
 
 def _blanks_before(node: Node) -> tuple[list[Element], bool]:
     """Give the textless elements just before a node, and whether nothing else precedes it."""
-    blanks = []
+    blanks: list[Element] = []
     for count, before in enumerate(node.previous_siblings):
         if count == _LOOK_BACK or (isinstance(before, Text | Element) and before.text.strip()):
             return blanks, False

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from webquery.documents.page import Page
 from webquery.errors import LimitError, SourceError
@@ -124,7 +124,6 @@ class Web:
         self, document: Document, extractor: Callable[[Page], Fact], *, keep: bool = True
     ) -> Fact:
         """As `fact`, but an unreadable page raises. A big fact that is used once is not kept."""
-        value: Fact | Unreadable
         if extractor in document.shelved:
             value = self._shelf.unpack(document, extractor)
         else:
@@ -133,7 +132,7 @@ class Web:
             value = document.facts[extractor] if keep else document.facts.pop(extractor)
         if isinstance(value, Unreadable):
             raise value.error
-        return value
+        return cast("Fact", value)
 
     def close(self) -> None:
         # A site far past --max-pages would otherwise fill the report with one gap a link.

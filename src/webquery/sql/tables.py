@@ -141,8 +141,9 @@ class RangeTable:
         self.show(database)
         self.show_dropped(database, False)
         variable = self.range.variable
+        ever_unstarred = {"base", "position", *unstarred}
         for star in self.stars:
-            tree.exclude_from_star(star, variable, list(unstarred), {"base", "position", *unstarred})
+            tree.exclude_from_star(star, variable, list(unstarred), ever_unstarred)
         fields = ", ".join(f"{quoted(n)} := {quoted(variable)}.{quoted(n)}" for n in starred)
         for node in self.structs:
             row = f"CASE WHEN {self.hidden('ord')} IS NOT NULL THEN struct_pack({fields}) END"
