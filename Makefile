@@ -3,6 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Tests start hundreds of processes, and each would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint reference benchmark fuzz
 
@@ -10,9 +12,10 @@ demo: $(VENV)/has-webquery
 	@$(BIN)/webquery demo
 	@echo "The command is $(BIN)/webquery; '. $(BIN)/activate' puts it on your PATH."
 
+# Many tests wait for a server or a browser, so four at a time pay even on two cores.
 test: $(VENV)/has-tools
 	@bash .ci/system-packages
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n 4 --dist loadfile $(ARGS)
 
 lint: $(VENV)/has-tools
 	$(BIN)/ruff check .
@@ -46,5 +49,5 @@ $(VENV)/has-webquery: pyproject.toml constraints.txt | $(BIN)/pip
 
 $(VENV)/has-tools: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing webquery and what its tests need into $(VENV) ..."
-	@$(INSTALL) -e '.[dev,browser,cluster]'
+	@$(INSTALL) --no-compile -e '.[dev,browser,cluster]'
 	@touch $@ $(VENV)/has-webquery

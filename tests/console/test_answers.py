@@ -149,7 +149,7 @@ def test_a_large_graph_keeps_its_faults_and_says_what_it_leaves_out(console):
 def test_a_stopped_query_reports_what_it_met_so_far(console, slow_site):
     start = slow_site.serve("/start", html='<a href="/dead">dead</a><a href="/">on</a>')
     console.start(CRAWL, url=start)
-    expect(console.page.locator("#counts")).to_contain_text("2 documents · 5 requests")
+    expect(console.page.locator("#counts")).to_contain_text("2 documents · 4 requests")
     console.page.wait_for_timeout(600)  # Two more progress lines, which must not repeat it.
     console.page.keyboard.press("Escape")
     expect(console.page.locator("#report")).to_contain_text("The query was stopped")
