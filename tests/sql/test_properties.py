@@ -82,7 +82,7 @@ def test_paths_agree_with_a_plain_walk(make_site, web, seed):
 
 def random_query(rng):
     """Give a query, and the same over tables that hold the whole graph."""
-    items, terms = ["d.url", "d.depth"], ["d.depth <> 1", "d.url LIKE '%1%'"]
+    items, terms = ["d.url", "d.depth"], ["d.depth <> 1", "d.depth < 3", "d.url LIKE '%1%'"]
     ranges, tables = "Document d SUCH THAT $s ->* d", "pages d"
     further = [
         ("Anchor a SUCH THAT base = d", "links a", "a.base = d.url", "a.label", "a.label = 'x'"),

@@ -1,6 +1,7 @@
 """What a query fetches, and what it spares."""
 
 import threading
+import time
 
 import pytest
 from support.site import Reply
@@ -57,6 +58,52 @@ def test_only_what_is_needed_is_fetched(ask, site, other, query, requested):
     assert ask(query.replace("LINKS", "Anchor a SUCH THAT base = 'SITE/'"))
     assert [path for path in site.requested_paths if path != "/robots.txt"] == requested
     assert other.requests == []
+
+
+@pytest.fixture
+def chain(site):
+    for number in range(6):
+        site.serve(f"/{number}", f'<a href="/{number + 1}">' * (number < 5))
+    return {"s": site.url("/0"), "n": 2, "text": "1.6"}
+
+
+@pytest.mark.parametrize(
+    ("rest", "depths", "pages"),
+    [
+        ("WHERE d.depth < 2", [0, 1], 2),
+        ("WHERE depth <= $n AND depth > 0 AND depth < 9", [1, 2], 3),
+        ("WHERE 2 = D.Depth", [2], 3),
+        ("WHERE 1.5 > d.depth", [0, 1], 2),
+        ("WHERE d.depth <= $text", [0, 1, 2], 3),
+        ("WHERE d.depth BETWEEN 1 AND 2", [1, 2], 3),
+        ("WHERE d.depth < 0", [], 1),
+        ("WHERE d.depth < NULL", [], 6),
+        ("WHERE d.depth NOT BETWEEN 0 AND 3", [4, 5], 6),
+        ("WHERE d.depth < 1 OR d.depth = 5", [0, 5], 6),
+        ("WHERE 4 < d.depth", [5], 6),
+        (", range(1) e(depth) WHERE e.depth < 1 AND d.depth > 4", [5], 6),
+        ("POSITIONAL JOIN range(9) WHERE d.depth < 1", [0], 6),
+    ],
+)
+def test_a_bound_on_depth_ends_the_crawl(site, web, chain, rest, depths, pages):
+    result = web.sql(f"SELECT d.depth FROM {EVERY_PAGE} {rest}", chain)
+    assert [depth for (depth,) in result] == depths
+    assert site.requested_paths[1:] == [f"/{number}" for number in range(pages)]
+
+
+def test_a_bound_on_another_table_s_depth_spares_the_range(web, chain):
+    query = f"FROM range(1) e(depth) SEMI JOIN {EVERY_PAGE} ON path(d.url) = '/5' WHERE depth < 1"
+    assert list(web.sql(query, chain)) == [(0,)]
+
+
+def test_a_slow_page_does_not_take_the_crawl_past_its_depth(site, web, chain):
+    reached = threading.Event()
+    site.route("/slow", lambda _: Reply(f"<title>{reached.wait(20) and not time.sleep(0.2)}"))
+    site.route("/1", lambda _: reached.set() or Reply('<a href="/2">'))
+    start = site.serve("/", '<a href="/slow"></a><a href="/0"></a>')
+    query = f"SELECT max(title), count(*) FROM {EVERY_PAGE} WHERE depth <= 2"
+    assert list(web.sql(query, {"s": start})) == [("True", 4)]
+    assert "/2" not in site.requested_paths
 
 
 def test_each_request_is_sent_once(ask, site):

@@ -69,7 +69,7 @@ def read_all(web, urls, needs):
 
 def serve_shop(site, pages=40):
     site.serve("/robots.txt", body="User-agent: *\nDisallow: /private", type="text/plain")
-    site.serve("/moved", status=301, headers={"Location": "/p/1"})
+    site.serve("/moved", status=301, headers={"Location": "/p/0"})
     site.serve("/deep", "<title>Deep</title>" + "<div>" * 600)
     site.serve("/picture.png", body=b"\x89PNG\r\n\x1a\n" + bytes(100_000), type="image/png")
     packed = gzip.compress(b"<title>Packed</title>")

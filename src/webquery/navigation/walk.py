@@ -1,5 +1,6 @@
 """Run a path from many starts. The order of what is found does not depend on the network."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Collection, Generator, Iterable, Iterator
@@ -29,7 +30,14 @@ class Walk:
     hand on what it has.
     """
 
-    def __init__(self, moves: Moves, path: Path, needs: Collection[Extractor], whole: bool) -> None:
+    def __init__(
+        self,
+        moves: Moves,
+        path: Path,
+        needs: Collection[Extractor],
+        whole: bool,
+        deepest: float = math.inf,
+    ) -> None:
         self.ahead: int | None = None
         """Where the caller may stop early: about how many requests to send before they are due."""
         self._moves = moves
@@ -37,13 +45,14 @@ class Walk:
         self._first = start_state(path)
         self._uses_forms = uses_forms(path)
         self._whole = whole
+        self._deepest = deepest
         self._needs = tuple(dict.fromkeys(chain(needs, *map(needs_of, steps_of(path)))))
         signs_in = self._uses_forms or self._web.settings.cookies or self._web.settings.header
         if signs_in and any(isinstance(step, Link) for step in steps_of(path)):
             from webquery.navigation.logins import logout_links
 
             self._needs += (logout_links,)
-        self._scout = Scout(moves, self._needs, whole=whole)
+        self._scout = Scout(moves, self._needs, whole=whole, deepest=deepest)
 
     def run(self, starts: Iterable[Start]) -> Iterator[Found | None]:
         waiting = iter(starts)
@@ -108,7 +117,8 @@ class Walk:
         document = self._web.use(outcome)
         if document is None:
             return None
-        if (document.id, lead.state) not in trail.expanded and not _left_server(lead, document):
+        goes_on = lead.depth < self._deepest and not _left_server(lead, document)
+        if goes_on and (document.id, lead.state) not in trail.expanded:
             trail.expanded.add((document.id, lead.state))
             self._moves.extend(trail, document, lead, whole=self._whole)
         if not lead.state.accepts or document.id in trail.found:

@@ -122,7 +122,8 @@ class Binder:
             elif listed := tree.columns_listed(node):
                 table.named |= dict.fromkeys(listed)
             elif tree.star_table(node) == variable or (id(node) in own and _expands_all(node)):
-                self._star(table, node)
+                if not _only_filters(table):
+                    self._star(table, node)
             elif id(node) in own and tree.is_positional(node):
                 raise QueryError(
                     "A column cannot be named by its number beside a web range",
@@ -247,6 +248,12 @@ class Binder:
         test = self._database.query(f"SELECT {name} FROM (FROM {listed}) AS __wq", *tables)
         scope = tuple(Level(tuple(tree.ctes(query))) for query in around)
         return self._database.binds(Prober(self._database).within(test, scope))
+
+
+def _only_filters(table: RangeTable) -> bool:
+    """Tell whether a range is on the right of a SEMI or ANTI join, where `*` does not see it."""
+    joins = tree.joins(tree.source(table.select))
+    return any(join.kind in ("SEMI", "ANTI") and _holds(join.right, table.node) for join in joins)
 
 
 def _holds(root: Node, node: Node) -> bool:

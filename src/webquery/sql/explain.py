@@ -1,5 +1,6 @@
 """EXPLAIN: the plan in words and, with ANALYZE, what each step cost and what it counted."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -62,6 +63,8 @@ class Explainer:
             unknown = table.range.has_own_columns and not self.measured
             listed = "the source's own" if unknown else ", ".join(names) or "none"
             yield f"columns: {listed}"
+        if math.isfinite(fill.deepest):
+            yield f"to depth: {max(0, fill.deepest)}"
         if terms := Prober(self._database).usable_terms(fill.scope):
             yield f"only where: {' AND '.join(map(self._spelled, terms))}"
         if self.measured:

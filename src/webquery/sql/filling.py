@@ -195,7 +195,7 @@ class Filler:
                 needs.append(self._plan.links[step.name].rows_of)
         if any(lookup.role == "status" for lookup in self._plan.lookups):
             needs.append(fragment_names)
-        return Walk(self._moves, table.range.path, needs, _reads_any_body(table))
+        return Walk(self._moves, table.range.path, needs, _reads_any_body(table), fill.deepest)
 
     def _load(self, fill: Fill, walk: Walk, inputs: list[Input]) -> Iterator[None]:
         loader = self.loaders[fill.table]

@@ -1,10 +1,12 @@
 """Order the work that must be done before DuckDB can answer: which table to fill from what."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 from webquery.errors import QueryError, Span
 from webquery.sql import tree
 from webquery.sql.database import Database, quoted
+from webquery.sql.depth import deepest
 from webquery.sql.lookups import Lookup
 from webquery.sql.probes import Level, Prober, Scope, narrowed
 from webquery.sql.stability import is_unstable
@@ -25,6 +27,8 @@ class Fill:
     span: Span | None
     addresses: tuple[Node, ...] = ()
     """For a look-up, each thing that its argument may mean."""
+    deepest: float = math.inf
+    """The depth past which no document can reach the answer."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -174,7 +178,11 @@ class Planner:
             self.scopes[id(leaf)] = scope
             label, span = f"{table.range.kind} {table.range.variable}", table.range.span
             scope = scope if table.key is not None else (*scope, Level())
-            self.steps.append(Fill(table=table, scope=scope, label=label, span=span))
+            fill = Fill(table=table, scope=scope, label=label, span=span)
+            if table.range.kind == "Document" and id(leaf) in self.divisible:
+                bound = deepest(where.ready, table.range.variable, self.database.parameters)
+                fill = replace(fill, deepest=bound)
+            self.steps.append(fill)
 
     def _settle_early(self, where: "_Where", scope: Scope) -> None:
         """Work out the WHERE terms that look up only what the tables on the left hold."""

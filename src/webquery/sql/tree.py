@@ -186,6 +186,22 @@ def comparison(node: Node) -> Comparison | None:
     return Comparison(operator, node["left"], node["right"])
 
 
+def upper_bounds(node: Node) -> list[tuple[Node, Node, bool]]:
+    """Give each value that a condition bounds from above, the bound, and whether it is included."""
+    if node.get("type") == "COMPARE_BETWEEN":
+        return [(node["input"], node["upper"], True)]
+    if not (found := comparison(node)):
+        return []
+    _, left, right = found
+    return {
+        "COMPARE_LESSTHAN": [(left, right, False)],
+        "COMPARE_LESSTHANOREQUALTO": [(left, right, True)],
+        "COMPARE_EQUAL": [(left, right, True), (right, left, True)],
+        "COMPARE_GREATERTHANOREQUALTO": [(right, left, True)],
+        "COMPARE_GREATERTHAN": [(right, left, False)],
+    }.get(node["type"], [])
+
+
 def compared_values(node: Node) -> list[Node]:
     """Give what stands on the right of a comparison, of LIKE, IN or BETWEEN."""
     if found := comparison(node):
