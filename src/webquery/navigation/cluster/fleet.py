@@ -228,7 +228,7 @@ class Fleet:
             has = f"webquery {theirs}" if isinstance(theirs, str) else "no webquery"
             raise Error(
                 f"The cluster's worker at {address} has {has}, and this machine has {own}",
-                remedy=f"pip install 'webquery[cluster]=={own}' on each worker, and restart it",
+                remedy=f"give each worker webquery {own} with the cluster extra, and restart it",
             )
         failure = (await client.run(station.install, **on_worker)).get(address)
         if isinstance(failure, OSError):
