@@ -141,7 +141,7 @@ def test_a_query_is_ended_at_a_limit_and_the_next_one_runs(query, setting, value
 
 def test_a_result_too_deep_for_the_stack_is_refused():
     with pytest.raises(LimitError):
-        selected("<p>", "fold-left(1 to 700, 1, function($inner, $n) { [$inner] })")
+        selected("<p>", "fold-left(1 to 1500, 1, function($inner, $n) { [$inner] })")
 
 
 def test_a_worker_is_reused_then_recycled(monkeypatch):

@@ -87,6 +87,9 @@ def _refuse(constant: str) -> NoReturn:
 
 
 def _not_json(page: "Page", error: json.JSONDecodeError) -> SourceError:
+    if error.msg.startswith("Illegal trailing comma"):
+        # From 3.13 on, Python points at the comma; before, at the bracket after it.
+        error = json.JSONDecodeError(error.msg, error.doc, _skip_space(error.doc, error.pos + 1))
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 30]
     cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
     remedy = "correct the source, or name its real format with --from"
