@@ -268,7 +268,7 @@ PARAMETER_BOMB = '<!ENTITY % a0 "xxxxxxxxxx">' + "".join(
         ('{"name": "Oak"}', "no keyword"),
         ('{"required": "a"}', "required"),
         ('{"$ref": "#/nowhere"}', "nothing at"),
-        ('{"a": 1,\n"b"}', "line 2"),
+        ('{"a": 1,\n}', "line 2"),
         ("<!ELEMENT library (book*)>", "root element"),
     ],
     ids=lambda text: text[:30],

@@ -41,13 +41,20 @@ def json_values(page: "Page", **hooks: Callable[[Any], object]) -> Iterator[Any]
             value, position = decoder.raw_decode(text, position)
             yield value
     except json.JSONDecodeError as error:
-        raise _not_json(page, error) from None
+        raise _not_json(page, located(error)) from None
     except _ConstantError:
         found = next(match for match in _STRING_OR_CONSTANT.finditer(text, position) if match[1])
         fault = json.JSONDecodeError(f"{found[1]} is no JSON value", text, found.start())
         raise _not_json(page, fault) from None
     except RecursionError:
         raise past_the_stack(page.url) from None
+
+
+def located(error: json.JSONDecodeError) -> json.JSONDecodeError:
+    """The error at one place on every Python: 3.13 points at a trailing comma, 3.11 after it."""
+    if not error.msg.startswith("Illegal trailing comma"):
+        return error
+    return json.JSONDecodeError(error.msg, error.doc, _skip_space(error.doc, error.pos + 1))
 
 
 def too_deep(page: "Page") -> LimitError:
@@ -87,9 +94,6 @@ def _refuse(constant: str) -> NoReturn:
 
 
 def _not_json(page: "Page", error: json.JSONDecodeError) -> SourceError:
-    if error.msg.startswith("Illegal trailing comma"):
-        # From 3.13 on, Python points at the comma; before, at the bracket after it.
-        error = json.JSONDecodeError(error.msg, error.doc, _skip_space(error.doc, error.pos + 1))
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 30]
     cause = error.msg[0].lower() + error.msg[1:].removesuffix(" at").removesuffix(" starting")
     remedy = "correct the source, or name its real format with --from"

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urljoin
 
 import jsonschema
 
+from webquery.documents.json_source import located
 from webquery.errors import UsageError
 
 Rule = dict[str, Any]
@@ -149,7 +150,8 @@ def _checked(text: str) -> Rule:
     try:
         rule = json.loads(text)
     except ValueError as error:
-        raise UsageError(f"the JSON Schema is not JSON: {error}", remedy="correct it") from None
+        fault = located(error) if isinstance(error, json.JSONDecodeError) else error
+        raise UsageError(f"the JSON Schema is not JSON: {fault}", remedy="correct it") from None
     if rule and not rule.keys() & {"$schema", *_DRAFTS[0].VALIDATORS, "definitions", "$defs"}:
         raise UsageError(
             "the JSON given as a schema has no keyword of JSON Schema",
