@@ -32,7 +32,7 @@ class ClusterReader(Reader):
         if find_spec("distributed") is None:
             raise Error(
                 "--cluster needs dask.distributed, which is not installed",
-                remedy="here and on each worker, run pip install 'webquery[cluster]'",
+                remedy="on each machine, once it has webquery, run pip install 'webquery[cluster]'",
             )
         self._fleet = Fleet(settings, ledger)
         self._network = RemoteNetwork(self._fleet)
