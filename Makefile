@@ -26,11 +26,11 @@ lint: $(VENV)/has-tools
 types-%: $(VENV)/has-tools
 	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
 
-# Writes the commands' --help into docs/command-line.md.
+# Writes the commands' --help into docs/reference/command-line.md.
 reference: $(VENV)/has-webquery
-	$(BIN)/python tests/docs/reference.py
+	$(BIN)/python tests/docs/help_page.py
 
-# Installs the peers into .venv-peers. ARGS=--write puts the figures into docs/performance.md.
+# Installs the peers into .venv-peers. ARGS=--write puts the figures into docs/reference/performance.md.
 benchmark: $(VENV)/has-tools
 	@bash .ci/system-packages
 	$(BIN)/python benchmarks/run.py $(ARGS)

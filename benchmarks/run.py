@@ -12,7 +12,7 @@ from pathlib import Path
 from measure import ROOT, install_peers
 
 FOLDER = ROOT / "benchmarks"
-PAGE = ROOT / "docs" / "performance.md"
+PAGE = ROOT / "docs/reference/performance.md"
 FIRST = ["crawl", "audit", "hosts", "growth", "startup"]
 ON_REAL_PAGES = ["signs", "content/score"]
 TOLD_ELSEWHERE = {*ON_REAL_PAGES, "listings", "lists"}

@@ -1,7 +1,7 @@
 """How well totals and walls are told on the saved pages of ../shared/data/real-web.
 
-The totals are model-labelled. Two sites in five were held out; docs/totals-and-walls.md has their
-blind score.
+The totals are model-labelled. Two sites in five were held out;
+docs/reference/totals-and-walls.md has their blind score.
 """
 
 import gzip

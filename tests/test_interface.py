@@ -115,14 +115,19 @@ KEYS = {
 }
 
 
+def manual_page(name):
+    (page,) = (ROOT / "docs").rglob(f"{name}.md")
+    return page.read_text("utf-8")
+
+
 def pinned(actual, names, page):
     expected = set(names.split() if isinstance(names, str) else names)
     assert set(actual) == expected
-    manual = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    manual = manual_page(page)
     code = " ".join(re.findall(r"```.*?```|`[^`]+`", manual, re.DOTALL))
     words = {name.partition("(")[0] for name in expected}
     lacking = {word for word in words if not re.search(rf"(?<![\w-]){word}(?![\w-])", code)}
-    assert not lacking, f"docs/{page}.md lacks these"
+    assert not lacking, f"{page}.md lacks these"
 
 
 def spelled(owner, name):
@@ -172,7 +177,7 @@ def test_python_members(objects, name):
 def test_json_keys(objects, name):
     page, keys = KEYS[name]
     assert set(objects[name].to_dict()) == set(keys.split())
-    manual = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    manual = manual_page(page)
     assert [key for key in keys.split() if f"`{key}`" not in manual] == []
 
 
@@ -218,7 +223,7 @@ def test_keywords_and_variables():
     variables |= {field.name for field in dataclasses.fields(Limits)}
     flags = f"{SERVER} {AGENTS}"
     assert variables - set(PUBLIC_FIELDS) == {"traceback", *flags.replace("-", "_").split()}
-    assert "WEBQUERY_TRACEBACK" in (ROOT / "docs/command-line.md").read_text("utf-8")
+    assert "WEBQUERY_TRACEBACK" in (ROOT / "docs/reference/command-line.md").read_text("utf-8")
 
 
 def test_columns():
@@ -252,7 +257,7 @@ def test_exit_statuses():
         "INTERRUPTED": 130,
         "CLOSED_PIPE": 141,
     }
-    manual = (ROOT / "docs/command-line.md").read_text("utf-8")
+    manual = (ROOT / "docs/reference/command-line.md").read_text("utf-8")
     assert set(map(int, re.findall(r"^\| (\d+) \|", manual, re.MULTILINE))) == {*statuses.values()}
 
 

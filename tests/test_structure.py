@@ -44,6 +44,8 @@ def codes_in(node):
 
 def test_the_manual_lists_each_code(modules):
     used = {code for tree in modules.values() for n in ast.walk(tree) for code in codes_in(n)}
-    listed = set(re.findall(r"`([a-z0-9-]+)`", (ROOT / "docs" / "errors.md").read_text("utf-8")))
+    listed = set(
+        re.findall(r"`([a-z0-9-]+)`", (ROOT / "docs/reference/errors.md").read_text("utf-8"))
+    )
     assert len(used) > 50
     assert sorted(used - listed) == []

@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from docs.reference import MARK, PAGE, reference
+from docs.help_page import MARK, PAGE, reference
 
-ROOT = PAGE.parents[1]
+ROOT = PAGE.parents[2]
 
 
 def test_the_reference_is_the_help_of_today():
@@ -11,7 +11,7 @@ def test_the_reference_is_the_help_of_today():
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(PAGE.parent.rglob("*.md"))], ids=lambda page: page.stem
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda page: page.stem
 )
 def test_links_lead_to_files_of_the_project(page):
     prose = re.sub(r"(?ms)^(`{3,}).*?^\1|`[^`\n]*`", "", page.read_text("utf-8"))

@@ -1,4 +1,4 @@
-"""docs/limits.md lists every limit, with the value that the code has."""
+"""docs/reference/limits.md lists every limit, with the value that the code has."""
 
 import re
 from dataclasses import fields
@@ -12,7 +12,7 @@ from webquery.service.policy import Limits
 from webquery.settings.fields import Settings
 from webquery.settings.loading import checked_values
 
-PAGE = (Path(__file__).resolve().parents[2] / "docs" / "limits.md").read_text("utf-8")
+PAGE = (Path(__file__).resolve().parents[2] / "docs/reference/limits.md").read_text("utf-8")
 CELLS = dict(re.findall(r"^\| `?(.+?)`? \| (.+?) \|", PAGE, re.M))
 NUMBERS_THAT_LIMIT_NOTHING = {"delay", "max_age", "workers"}
 LIMITS = {

@@ -16,7 +16,7 @@ import webquery
 from webquery import plugins
 from webquery.cli.main import run
 
-MANUAL = list(blocks((Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")))
+MANUAL = list(blocks((Path(__file__).parents[2] / "docs/guides/extending.md").read_text("utf-8")))
 LINES = "SELECT line FROM Record r SUCH THAT base = ?"
 
 

@@ -12,7 +12,7 @@ ORIGINS = "SITE: str\nPRESS: str\n"
 
 
 def programs():
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         found = list(blocks(page.read_text("utf-8")))
         sessions = [block.text for block in found if block.language == "pycon"]
         examples = doctest.DocTestParser().get_examples("\n".join(sessions))

@@ -10,7 +10,7 @@ import trustme
 from support import nginx
 from support.api import client_of, serving
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "deployment.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs/guides/deployment.md"
 NAME = "query.example.org"
 
 
