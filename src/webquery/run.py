@@ -28,6 +28,7 @@ Row = tuple[Any, ...]
 
 _BATCH_ROWS = 4096
 _INTERRUPT_SECONDS = 0.02
+_WRAP_UP_SECONDS = 10
 _ALL_ROWS = "__wq_all"
 _SIX_PLACES = re.compile(r"DECIMAL\((24|38),6\)")
 
@@ -72,6 +73,8 @@ class Run:
         self._rows_read = 0
         self._has_all_rows_table = False
         self._is_closed = False
+        self._deadline = threading.Timer(_WRAP_UP_SECONDS, self.cancel)
+        self._deadline.daemon = True
         self.cancelling_thread: int | None = None
         """The identifier of the first thread that cancelled or closed the run."""
 
@@ -157,6 +160,16 @@ class Run:
                 return next(self._fetch(f"FROM {_ALL_ROWS} LIMIT {count}"), [])
         return []
 
+    def wrap_up(self) -> bool:
+        """Fetch no more, and end with the rows of the pages that have arrived, sorted or summed up.
+
+        The run is cancelled if that takes long. Give False, and do nothing, if it is not fetching.
+        """
+        if self._execution.may_fetch and not self.pages.is_stopping:
+            self.pages.is_stopping = True
+            self._deadline.start()
+        return self.pages.is_stopping
+
     def cancel(self, *, wait: bool = True) -> None:
         """Stop fetching and computing. The report then says that the run was stopped.
 
@@ -235,6 +248,7 @@ class Run:
             self._execution.stop()
 
     def _release(self) -> None:
+        self._deadline.cancel()
         self._drop_cursor()
         self._has_all_rows_table = False
         self._database.close()

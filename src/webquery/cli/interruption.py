@@ -1,4 +1,4 @@
-"""Ctrl-C stops a run at once, but not in the middle of a row."""
+"""Ctrl-C stops a run, with the rows of what has arrived, and never in the middle of a row."""
 
 import signal
 from collections.abc import Callable, Iterator
@@ -11,9 +11,14 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 class Interruption:
     """A context that catches Ctrl-C and ends quietly, whatever error an engine turns that into."""
 
-    def __init__(self, cancel: Callable[[], None]) -> None:
-        """`cancel` must stop DuckDB's threads, or DuckDB waits for them after the signal."""
+    def __init__(self, wrap_up: Callable[[], bool], cancel: Callable[[], None]) -> None:
+        """The first Ctrl-C calls `wrap_up`, which tells whether the run will now end by itself.
+
+        `cancel` must stop DuckDB's threads, or DuckDB waits for them after the signal.
+        """
+        self._wrap_up = wrap_up
         self._cancel = cancel
+        self._is_wrapping_up = False
         self._received: list[int] = []
         self._deferring = False
 
@@ -42,13 +47,15 @@ class Interruption:
             yield
         finally:
             self._deferring = False
-        if self.happened:
+        if self.happened and not self._is_wrapping_up:
             raise KeyboardInterrupt
 
     def _on_signal(self, number: int, frame: object) -> None:
         self._received.append(number)
-        if self._deferring and self._received == [signal.SIGINT]:
-            return
+        if self._received == [signal.SIGINT]:
+            self._is_wrapping_up = self._wrap_up()
+            if self._is_wrapping_up or self._deferring:
+                return
         try:
             self._cancel()
         finally:

@@ -14,7 +14,7 @@ from webquery.pages.files import for_file, wants_body
 from webquery.pages.readers.local import LocalReader
 from webquery.pages.readers.protocol import BodyLocation, LoadedPage, Reader
 from webquery.pages.spill import SpillStore
-from webquery.report.entries import Gap
+from webquery.report.entries import Gap, GapKind
 from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
 
@@ -25,6 +25,7 @@ Value = TypeVar("Value")
 
 POLL_SECONDS = 0.05
 _TRAPS_NAMED = 4
+_STOPPED = "the run was stopped before this page arrived"
 
 
 @dataclass(eq=False, slots=True)
@@ -67,6 +68,8 @@ class PageStore:
         self.settings = settings
         self.ledger = ledger
         self.documents: list[StoredPage] = []
+        self.is_stopping = False
+        """Any thread may set this. What has not arrived by then fails, as at a limit."""
         self._reader = _open_reader(settings, ledger)
         self.fetcher = self._reader.fetcher
         self._spill = SpillStore()
@@ -88,7 +91,10 @@ class PageStore:
                 pending = None
         if pending is None:
             pending = self._requests[key] = self._waiting[id(request)] = PendingPage(request)
-            self._reader.submit(request, extractors)
+            if self.is_stopping:
+                self._give_up()
+            else:
+                self._reader.submit(request, extractors)
         return pending
 
     def session_for(self, request: Request) -> int:
@@ -101,6 +107,9 @@ class PageStore:
     def poll(self, seconds: float = POLL_SECONDS) -> bool:
         """Take in the outcomes that come within this time, and tell whether any did."""
         self.ledger.raise_if_cancelled()
+        if self.is_stopping:
+            self._give_up()
+            return True
         outcomes = self._reader.poll(seconds)
         for outcome in outcomes:
             self._accept(outcome)
@@ -189,17 +198,35 @@ class PageStore:
         met = [url for url, code in codes.items() if code not in ("robots", "out-of-scope")]
         return find_traps(met, {url for url in met if codes[url] == "max-pages"})
 
+    @property
+    def has_requests(self) -> bool:
+        return bool(self._requests)
+
+    @property
+    def has_given_up(self) -> bool:
+        """Whether a page was wanted that `is_stopping` kept from arriving."""
+        return (_STOPPED, "stopped", None) in self._over_limit
+
     def close(self) -> None:
         # A site far past --max-pages would otherwise fill the report with one gap a link.
         for (detail, code, setting), urls in self._over_limit.items():
             more = f" (this address and {len(urls) - 1:,} more)" if len(urls) > 1 else ""
             if code == "max-pages":
                 more += "".join(f"; {trap.advice}" for trap in self.traps()[:_TRAPS_NAMED])
-            self.ledger.add(
-                Gap("limit", next(iter(urls)), detail + more, code=code, setting=setting)
-            )
+            kind: GapKind = "truncated" if code == "stopped" else "limit"
+            self.ledger.add(Gap(kind, next(iter(urls)), detail + more, code=code, setting=setting))
         self._spill.close()
         self._reader.close()
+
+    def _give_up(self) -> None:
+        """Fail the requests that are under way. The report names the one sent first."""
+        if not self.has_given_up:
+            for outcome in self._reader.poll(0):
+                self._accept(outcome)
+        for pending in self._waiting.values():
+            pending.outcome = Failure(pending.request, "limit", _STOPPED, code="stopped")
+            self._over_limit.setdefault((_STOPPED, "stopped", None), {})[pending.request.url] = None
+        self._waiting.clear()
 
     def _downloaded(self, document: StoredPage) -> StoredPage:
         """Ask again for a file that only its headers showed to be one."""

@@ -11,6 +11,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from webquery.service.policy import Limits
 from webquery.service.problems import Problem, unavailable
 from webquery.service.process import ServiceWorker
+from webquery.service.stopping import STOP
 from webquery.settings.fields import Settings
 
 Arguments = ParamSpec("Arguments")
@@ -46,6 +47,7 @@ class WorkerPool:
         self._idle: list[ServiceWorker] = []
         self._busy: dict[ServiceWorker, bool] = {}
         """Whether the job streams."""
+        self._named: dict[str | None, ServiceWorker] = {}
         self._starting = 0
         self._waiters: deque[_Waiter] = deque()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -84,14 +86,23 @@ class WorkerPool:
         job: Callable[Concatenate[Settings, Callable[[Value], None], Arguments], None],
         /,
         *arguments: Any,
+        name: str | None = None,
     ) -> AsyncGenerator[Value, None]:
         """Yield what `job(settings, emit, *arguments)` emits. Closing this ends the job."""
-        return self._call(job, arguments, streams=True)
+        return self._call(job, arguments, streams=True, name=name)
+
+    def ask_to_stop(self, name: str) -> bool:
+        """Set `asked_to_stop` for the job of this name, and tell whether there is one."""
+        if name in self._named:
+            self._named[name].send(STOP)
+        return name in self._named
 
     async def _call(
-        self, job: object, arguments: tuple[Any, ...], *, streams: bool
+        self, job: object, arguments: tuple[Any, ...], *, streams: bool, name: str | None = None
     ) -> AsyncGenerator[Any, None]:
         process = await self._acquire(streams)
+        if name:
+            self._named[name] = process
         kind = "piece"
         try:
             process.send((job, arguments, streams))
@@ -100,6 +111,7 @@ class WorkerPool:
                 if kind == "piece":
                     yield content
         finally:
+            self._named.pop(name, None)
             self._release(process, has_finished=kind != "piece")
         if kind == "problem":
             raise content

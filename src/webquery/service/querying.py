@@ -14,6 +14,7 @@ from webquery.report.entries import Gap
 from webquery.report.report import Report
 from webquery.report.ticking import ticking
 from webquery.run import Run
+from webquery.service.stopping import asked_to_stop
 from webquery.settings.fields import Settings
 from webquery.values import embedded_json, json_text
 
@@ -34,10 +35,16 @@ def line(name: str, content: object) -> bytes:
 def run_sql(
     settings: Settings, emit: Emit, query: str, params: Any, max_rows: int, progress: bool
 ) -> None:
-    """Emit whole lines: the columns, the rows and the report."""
-    with Run(query, params, settings) as run:
+    emit_run(Run(query, params, settings), settings, emit, max_rows, progress)
+
+
+def emit_run(run: Run, settings: Settings, emit: Emit, max_rows: int, progress: bool) -> None:
+    """Emit whole lines: the columns, the rows and the report. The run is closed afterwards."""
+    with run:
         with _emitting_progress(run, emit) if progress else nullcontext():
             emit(line("columns", run.columns))
+            if progress:
+                emit(line("types", run.types))
             is_whole = _emit_rows(run, emit, max_rows, settings.max_bytes)
         report = run.report() if is_whole else _cut_short(run, max_rows)
     emit(line("report", report.to_dict()))
@@ -88,10 +95,13 @@ def _cut_short(run: Run, max_rows: int) -> Report:
 
 @contextmanager
 def _emitting_progress(run: Run, emit: Emit) -> Iterator[None]:
+    """Tell the caller how far the run has come, and stop it when the caller asks."""
     began, sent = time.monotonic(), 0
 
     def emit_progress() -> None:
         nonlocal sent
+        if asked_to_stop.is_set() and not run.wrap_up():
+            run.cancel(wait=False)
         counts = run.progress()._asdict()
         if counts["total"] is None:
             del counts["found"], counts["total"]

@@ -1,6 +1,7 @@
 """The process in which callers' queries run, one at a time. The server may end it at any moment."""
 
 import pickle
+import queue
 import shutil
 import socket
 import struct
@@ -15,6 +16,7 @@ from typing import Any, BinaryIO, Literal
 from webquery.plugins import plugins_allowed
 from webquery.processes import on_parent_exit, set_alarm
 from webquery.service.problems import Problem, problem_of
+from webquery.service.stopping import STOP, asked_to_stop
 from webquery.settings.fields import Settings
 
 Kind = Literal["piece", "value", "problem"]
@@ -76,8 +78,24 @@ def main(descriptor: int, folder: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
+def _listen(channel: BinaryIO, calls: queue.SimpleQueue[Any]) -> None:
+    """Queue the server's calls, and hear of a stop while one of them runs."""
+    try:
+        with suppress(ConnectionError):
+            while message := _received(channel):
+                if message == STOP:
+                    asked_to_stop.set()
+                else:
+                    asked_to_stop.clear()
+                    calls.put(message)
+    finally:
+        calls.put(None)
+
+
 def _serve(settings: Settings, channel: BinaryIO, send: Callable[[Kind, object], None]) -> None:
-    while call := _received(channel):
+    calls: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(channel, calls), daemon=True).start()
+    while call := calls.get():
         job, arguments, streams = call
         emit = [lambda piece: send("piece", piece)] if streams else []
         try:

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from webquery.errors import Error, LimitError, QueryError
+from webquery.errors import Cancelled, Error, LimitError, QueryError
 from webquery.navigation.paths import uses_forms
 from webquery.pages.store import PageStore
 from webquery.report.entries import Gap, failure_gap
@@ -99,11 +99,17 @@ class Execution:
                 else:
                     yield from self._run()
                     self._conclude()
-            self.ledger.finished = True  # The cache reads this as the pages are closed.
+            # The cache reads this as the pages are closed, and resumes a run that did not finish.
+            self._is_stopped = self.pages.has_given_up
+            self.ledger.finished = not self._is_stopped
             self._weigh_gaps()
             if self._tracer:
                 self._tracer.weigh()
         except Error as error:
+            if self.pages.has_given_up:  # The page that is missing may be all that is wrong.
+                self.ledger.cancelled = True
+                self.stop()
+                raise Cancelled from None
             self.ledger.add(failure_gap(error))
             self._runner.book.close(may_read=False)
             self.ledger.finished = True
@@ -113,6 +119,11 @@ class Execution:
             raise
         finally:
             self._resources.close()
+
+    @property
+    def may_fetch(self) -> bool:
+        """Whether the run has sent requests, and may have more to send or to wait for."""
+        return self.pages.has_requests and not self._exhausted
 
     def interrupt(self) -> None:
         """Break off the statement that DuckDB is running, unless it is one of `stop`."""

@@ -38,7 +38,7 @@ def write_result(run: "Run", output: Destination, reporting: ReportOptions) -> i
 
 
 def _write_result(run: "Run", output: Destination, reporting: ReportOptions) -> int:
-    interruption = Interruption(partial(run.cancel, wait=False))
+    interruption = Interruption(run.wrap_up, partial(run.cancel, wait=False))
     with ExitStack() as stack:
         draft = stack.enter_context(replacing(output.path)) if output.path else None
         progress = stack.enter_context(ProgressLine(enabled=not reporting.quiet))

@@ -1,11 +1,13 @@
 """POST /sql."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+import secrets
+from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.types import Receive, Scope, Send
 
@@ -38,7 +40,10 @@ class SqlCall(BaseModel):
     params: dict[str, Any] | list[Any] | None = Field(
         None, description="An object for `$name`, or an array for `$1` and `?`."
     )
-    progress: bool = Field(False, description='Add `{"progress": {...}}` lines while it runs.')
+    progress: bool = Field(
+        False,
+        description='Add a `{"types": [...]}` line, and `{"progress": {...}}` lines while it runs.',
+    )
 
 
 @router.post(
@@ -57,18 +62,29 @@ class SqlCall(BaseModel):
 async def sql(request: Request) -> Response:
     # Read as JSON whatever its type, which `curl -d` gives as that of a form.
     call = SqlCall.model_validate_json((await request.body()).removeprefix(b"\xef\xbb\xbf"))
-    pool = pool_of(request)
-    return _LinesResponse(
-        pool.stream(run_sql, call.query, call.params, pool.limits.max_rows, call.progress)
-    )
+    max_rows = pool_of(request).limits.max_rows
+    return lines_response(request, run_sql, call.query, call.params, max_rows, call.progress)
+
+
+@router.post("/console/stop/{name}", include_in_schema=False)
+async def stop(request: Request, name: str) -> Response:
+    """Have a call that reports its progress end with the rows of the pages that have arrived."""
+    return JSONResponse({"found": pool_of(request).ask_to_stop(name)})
+
+
+def lines_response(request: Request, job: Callable[..., None], *arguments: Any) -> Response:
+    """Stream a job's lines. Its name for `stop`, which no other caller can guess, is a header."""
+    name = secrets.token_urlsafe()
+    return _LinesResponse(pool_of(request).stream(job, *arguments, name=name), name)
 
 
 class _LinesResponse(Response):
     """A streamed response that ends its job when the caller leaves, even with nothing to send."""
 
-    def __init__(self, pieces: AsyncGenerator[bytes, None]) -> None:
+    def __init__(self, pieces: AsyncGenerator[bytes, None], name: str) -> None:
         super().__init__()
         self._pieces = pieces
+        self._headers_sent = [*_HEADERS, (b"webquery-call", name.encode())]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -84,7 +100,7 @@ class _LinesResponse(Response):
                 async for piece in pieces:
                     if not has_begun:
                         has_begun = True
-                        head = {"status": 200, "headers": list(_HEADERS)}
+                        head = {"status": 200, "headers": self._headers_sent}
                         await send({"type": "http.response.start", **head})
                     await send({"type": "http.response.body", "body": piece, "more_body": True})
         except Problem as problem:

@@ -23,7 +23,7 @@ def effect_of(
 ) -> Effect:
     """Work out the effect of the gaps that a run has met, once it has ended or was stopped."""
     names = [column.name for column in builder.columns]
-    gaps = [gap for gap in pages.ledger.gaps if gap.code != "stopped"]
+    gaps = [gap for gap in pages.ledger.gaps if gap.url or gap.code != "stopped"]
     was_stopped = len(gaps) < len(pages.ledger.gaps)
     damage = {
         table: _undamaged(table, database, runner, pages) for table in (*plan.ranges, *plan.lookups)
