@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from docs.examples import blocks, commands, matches
+from docs.launcher import launcher
 from docs.shell import Shell
 from support.nginx import DEBIAN_SITES, serving
 
@@ -31,6 +32,13 @@ def runnable(page):
 def demo():
     with DemoWeb() as web:
         yield web
+
+
+@pytest.fixture(scope="module")
+def search_path(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bin")
+    with launcher(folder):
+        yield os.pathsep.join([str(folder), str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
 class Reader(doctest.OutputChecker):
@@ -88,20 +96,21 @@ class Reader(doctest.OutputChecker):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if runnable(page)], ids=lambda page: page.stem
 )
-def test_page(page, demo, tmp_path, monkeypatch, require):
+def test_page(page, demo, search_path, tmp_path, monkeypatch, require):
     examples = runnable(page)
     variables = demo.variables
     monkeypatch.chdir(tmp_path)
+    needs = {word for block in examples for word in block.marks.get("needs", "").split()}
     with ExitStack() as stack:
-        for need in {word for block in examples for word in block.marks.get("needs", "").split()}:
+        for need in needs - {"terminal"}:
             if need in DEBIAN_SITES:
                 origin = stack.enter_context(serving(DEBIAN_SITES[need], require))
                 variables[f"{need.upper()}_DOCS"] = origin
             else:
                 require(shutil.which(need), f"{need} is not installed")
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        environment = {**os.environ, **variables, "PATH": path, "COLUMNS": "100"}
-        reader = Reader(page, variables, stack.enter_context(closing(Shell(tmp_path, environment))))
+        environment = {**os.environ, **variables, "PATH": search_path, "COLUMNS": "100"}
+        shell = Shell(tmp_path, environment, terminal="terminal" in needs)
+        reader = Reader(page, variables, stack.enter_context(closing(shell)))
         for block in examples:
             reader.follow(block)
     if reader.faults:
