@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from webquery.server.console.form_details import run_form_details
 from webquery.server.console.outline import run_outline
 from webquery.server.console.page import around_result, parameter_names
+from webquery.server.console.parquet import run_parquet
 from webquery.server.console.plain_result import TABLE_END, problem_html, run_plain
 from webquery.server.console.templates import FIRST, TEMPLATES
 from webquery.server.routes.responses import pool_of
@@ -58,6 +59,12 @@ async def outline(request: Request) -> Response:
 @router.post("/console/forms")
 async def form_details(request: Request) -> Response:
     return await _run_on_source(request, run_form_details)
+
+
+@router.post("/console/parquet")
+async def parquet(request: Request) -> Response:
+    body = await pool_of(request).run(run_parquet, await request.body())
+    return Response(body, media_type="application/vnd.apache.parquet")
 
 
 async def _run_on_source(

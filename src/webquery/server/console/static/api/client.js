@@ -1,27 +1,28 @@
 // Calls to the server. URLs are relative, so the console also works under a proxy's prefix.
 
 const ROW = /^\{\s*"row"\s*:\s*/;
+const JSON_TYPE = { type: "application/json" };
 
 /** A failed call to the server, with the fields of its problem+json. */
 export class ApiError extends Error {
-  constructor({ detail, remedy, span }) {
+  constructor({ detail, remedy, span, code }) {
     super(detail);
-    Object.assign(this, { detail, remedy, span });
+    Object.assign(this, { detail, remedy, span, code });
   }
 }
 
-async function call(path, body, signal) {
+/** Post `body`, a Blob as it is and anything else as JSON. A failure is an ApiError. */
+export async function call(path, body, signal) {
   // fetch refuses a URL with a password, which the page's own may have.
   const url = new URL(path, location.origin + location.pathname);
   const request = {
     signal,
     method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
+    body: body instanceof Blob ? body : new Blob([JSON.stringify(body)], JSON_TYPE),
   };
   const response = await fetch(url, request).catch((error) => {
     const remedy = "check that `webquery serve` is still running";
-    throw signal.aborted ? error : new ApiError({ detail: "The server did not answer", remedy });
+    throw signal?.aborted ? error : new ApiError({ detail: "The server did not answer", remedy });
   });
   if (response.ok) return response;
   if (response.headers.get("Content-Type")?.includes("problem+json")) {
@@ -34,7 +35,7 @@ async function* lineBatches(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
   for (;;) {
-    // runSql notices a response that breaks off, because its report never comes.
+    // streamRows notices a response that breaks off, because its report never comes.
     const { value, done } = await reader.read().catch(() => ({ done: true }));
     if (done) return;
     const lines = value.split("\n");
@@ -48,8 +49,8 @@ async function* lineBatches(response) {
  * Pass the columns, each row and the progress to `listener`, and return the report.
  * A row stays JSON text, as parsing would round big integers and decimals.
  */
-export async function runSql(query, params, listener, signal) {
-  const response = await call("sql", { query, params, progress: true }, signal);
+export async function streamRows(path, body, listener, signal) {
+  const response = await call(path, body, signal);
   let report;
   for await (const lines of lineBatches(response)) {
     signal.throwIfAborted();
@@ -62,6 +63,8 @@ export async function runSql(query, params, listener, signal) {
       const message = JSON.parse(line);
       if (message.error) throw new ApiError(message.error);
       if (message.columns) listener.setColumns(message.columns);
+      if (message.types) listener.setTypes(message.types);
+      if (message.listing) listener.setListing(message.listing);
       if (message.progress) listener.setProgress(message.progress);
       report ??= message.report;
     }
@@ -69,6 +72,10 @@ export async function runSql(query, params, listener, signal) {
   if (report) return report;
   signal.throwIfAborted();
   throw new ApiError({ detail: "The answer was cut off before its end", remedy: "run it again" });
+}
+
+export function runSql(query, params, listener, signal) {
+  return streamRows("sql", { query, params, progress: true }, listener, signal);
 }
 
 export async function readOutline(request, signal) {

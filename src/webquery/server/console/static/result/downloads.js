@@ -1,6 +1,8 @@
 // The result as a file, with the same fields as `webquery sql` writes.
 
+import { call } from "../api/client.js";
 import { element } from "../ui/dom.js";
+import { toast } from "../ui/notices.js";
 import { cellsOf, isNull, isNumber, textOf } from "./cells.js";
 
 const FORMULA = /^(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
@@ -19,38 +21,70 @@ function csvField(cell) {
   return isNumber(cell) ? cell : csvText(textOf(cell));
 }
 
-const FORMATS = {
-  csv: (columns) => ({
-    type: "text/csv;charset=utf-8",
-    // Excel reads a file as UTF-8 only if it begins with this mark.
-    head: `\ufeff${columns.map(csvText).join(",")}\r\n`,
-    line: (cells) => `${cells.map(csvField).join(",") || '""'}\r\n`,
-    tail: "",
-  }),
-  json: (columns) => {
-    const keys = columns.map((name) => JSON.stringify(name));
-    const members = (cells) => cells.map((cell, at) => `${keys[at]}: ${cell}`).join(", ");
-    return {
-      type: "application/json",
-      head: "[",
-      line: (cells, number) => `${number ? "," : ""}\n  {${members(cells)}}`,
-      tail: "\n]\n",
-    };
-  },
-};
-
-/** Save the rows as a file. Its name says "incomplete" unless the report says complete. */
-export async function download(extension, { columns, rows, report }) {
-  const { type, head, line, tail } = FORMATS[extension](columns);
-  const name = `${report?.complete ? "answer" : "incomplete-answer"}.${extension}`;
-  const count = rows.length;
-  const parts = [head];
-  for (let first = 0; first < count; first += ROWS_AT_A_TIME) {
-    const batch = rows.slice(first, Math.min(first + ROWS_AT_A_TIME, count));
-    parts.push(batch.map((row, at) => line(cellsOf(row), first + at)).join(""));
+/** Give `convert` of each batch of rows as cells, and let the page breathe in between. */
+async function inBatches(rows, convert) {
+  const converted = [];
+  for (let first = 0; first < rows.length; first += ROWS_AT_A_TIME) {
+    converted.push(convert(rows.slice(first, first + ROWS_AT_A_TIME).map(cellsOf), first));
     await new Promise((resume) => setTimeout(resume));
   }
-  const href = URL.createObjectURL(new Blob([...parts, tail], { type }));
-  element("a", { href, download: name }).click();
+  return converted;
+}
+
+async function asCsv({ columns, rows }) {
+  const line = (cells) => `${cells.map(csvField).join(",") || '""'}\r\n`;
+  // Excel reads a file as UTF-8 only if it begins with this mark.
+  const head = `\ufeff${columns.map(csvText).join(",")}\r\n`;
+  const lines = await inBatches(rows, (batch) => batch.map(line).join(""));
+  return new Blob([head, ...lines], { type: "text/csv;charset=utf-8" });
+}
+
+async function asJson({ columns, rows }) {
+  const keys = columns.map((name) => JSON.stringify(name));
+  const line = (cells) => `\n  {${cells.map((cell, at) => `${keys[at]}: ${cell}`).join(", ")}}`;
+  const lines = await inBatches(rows, (batch, first) => (first ? "," : "") + batch.map(line));
+  return new Blob(["[", ...lines, "\n]\n"], { type: "application/json" });
+}
+
+/** The server writes it, from the rows that it is sent. Without `types`, all is text. */
+async function asParquet({ columns, types = [], rows }) {
+  const sent = columns.map((name, at) => ({ name, type: types[at] ?? "VARCHAR", texts: [] }));
+  await inBatches(rows, (batch) => {
+    for (const [at, { type, texts }] of sent.entries()) {
+      const read = type === "JSON" ? String : (cell) => textOf(cell).toWellFormed();
+      texts.push(...batch.map((cells) => (isNull(cells[at]) ? null : read(cells[at]))));
+    }
+  });
+  const json = new Blob([JSON.stringify({ columns: sent })]).stream();
+  const packed = await new Response(json.pipeThrough(new CompressionStream("gzip"))).blob();
+  return (await call("console/parquet", packed)).blob();
+}
+
+const WRITERS = { CSV: asCsv, JSON: asJson, Parquet: asParquet };
+
+async function download(format, { name = "answer", isFiltered, report, ...result }) {
+  const parts = [!report?.complete && "incomplete", name, isFiltered && "filtered"];
+  // More rows may come while the file is written.
+  const file = await WRITERS[format]({ ...result, rows: result.rows.slice() });
+  const href = URL.createObjectURL(file);
+  const fileName = `${parts.filter(Boolean).join("-")}.${format.toLowerCase()}`;
+  element("a", { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+function explain({ code, message }) {
+  const tooMany = "too many rows for the server's --max-request. CSV and JSON have no limit.";
+  toast(`Not downloaded: ${code === "max-request" ? tooMany : message}`);
+}
+
+/**
+ * A button for each format. `result()` gives `{columns, rows, report}`, and perhaps `types`, `name`
+ * and `isFiltered`. The file's name says "incomplete" unless the report says complete.
+ */
+export function downloadButtons(result) {
+  return Object.keys(WRITERS).map((format) => {
+    const onclick = () => download(format, result()).catch(explain);
+    const attributes = { type: "button", class: "download", "aria-label": `Download as ${format}` };
+    return element("button", { ...attributes, onclick }, format);
+  });
 }

@@ -55,8 +55,8 @@ const valuesBar = (label, { values, missing_values }) =>
 function rangeSection([name, counts]) {
   return section(
     `Completeness of ${name}`,
-    bar("Elements (MC)", counts.elements - counts.missing_elements, counts.elements),
-    valuesBar("Values (DC)", counts),
+    bar("Fields present (MC)", counts.elements - counts.missing_elements, counts.elements),
+    valuesBar("Values present (DC)", counts),
     Object.entries(counts.fields).map(([field, own]) => valuesBar(`${name}.${field}`, own)),
   );
 }

@@ -34,12 +34,15 @@ export class ResultTable {
   #widths = [];
   #measured = -1;
 
-  /** `rows` may go on growing; `update` shows what has come. */
-  constructor(columns, rows) {
+  /** `onSort(at)` handles a click on a column's name. */
+  constructor(columns, onSort) {
     this.#columns = columns;
-    this.#rows = rows;
-    this.#heads = columns.map((name) =>
-      element("div", { role: "columnheader", title: name }, name),
+    this.#heads = columns.map((name, at) =>
+      element(
+        "div",
+        { role: "columnheader" },
+        element("button", { title: `Sort by ${name}`, onclick: () => onSort(at) }, name),
+      ),
     );
     const corner = element("div", { role: "columnheader", class: "ordinal" }, "#");
     this.#list = new VirtualList(
@@ -59,11 +62,27 @@ export class ResultTable {
     this.node = this.#list.node;
   }
 
-  update() {
-    if (this.#measured < ROWS_MEASURED) this.#measure();
+  /** Show `rows`. If that is the array last shown, it may only have grown. */
+  update(rows) {
+    const isOther = rows !== this.#rows;
+    this.#rows = rows;
+    if (this.#measured < Math.min(rows.length, ROWS_MEASURED)) this.#measure();
     this.node.style.setProperty("--digits", formatNumber(this.#rows.length).length);
     this.node.ariaRowCount = this.#rows.length + 1;
-    this.#list.count = this.#rows.length;
+    if (isOther) this.#list.redraw(rows.length);
+    else this.#list.count = rows.length;
+  }
+
+  /** `order` is `{at, direction}`, or null for the order in which the rows came. */
+  markOrder(order) {
+    for (const [at, head] of this.#heads.entries()) {
+      head.ariaSort = order?.at === at ? order.direction : null;
+    }
+  }
+
+  reveal(name) {
+    const head = this.#heads[this.#columns.indexOf(name)];
+    if (head) this.node.scrollLeft = head.offsetLeft + head.offsetWidth - this.node.clientWidth;
   }
 
   #measure() {
@@ -74,7 +93,7 @@ export class ResultTable {
       const cells = sample.map((row) => row[at]).filter((cell) => !isNull(cell));
       const areNumbers = cells.length > 0 && cells.every(isNumber);
       this.#heads[at].classList.toggle("numeric", areNumbers);
-      const longest = Math.max(NARROWEST, name.length + 1, ...cells.map((cell) => cell.length));
+      const longest = Math.max(NARROWEST, name.length + 3, ...cells.map((cell) => cell.length));
       return Math.min(longest, widest);
     });
     this.#applyWidths();

@@ -18,7 +18,10 @@ export class SqlTool {
   #parameters = new ParameterFields(byId("parameters"));
   #requests = new RequestRunner(this.form, byId("sql-problem"));
   #templates = [...document.querySelectorAll(".template")];
-  #result = new ResultView(() => this.#templates.find((t) => t.dataset.view === "graph").click());
+  #result = new ResultView(byId("answer"), {
+    welcome: byId("welcome"),
+    useGraphTemplate: () => this.#templates.find((t) => t.dataset.view === "graph").click(),
+  });
   #history = new QueryHistory({
     open: (call) => this.open(call),
     titleOf: (query) => this.#templateOf(query)?.querySelector("b").textContent,
