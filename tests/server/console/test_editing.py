@@ -132,7 +132,7 @@ def test_the_keyboard_reaches_everything(console, library):
     page.keyboard.type(library)
     press("Enter")
     expect(page.locator("#verdict")).to_have_text("Complete")
-    for _ in ("Copy link", "Run", "Rows", "CSV", "JSON", "the grid"):
+    for _ in ("Copy link", "Run", "Rows", "Filter", "CSV", "JSON", "Parquet", "the grid"):
         press("Tab")
     for key in ("ArrowDown", "Enter"):
         press(key)

@@ -44,8 +44,11 @@ for (const [name, tool] of Object.entries(tools)) {
 }
 
 addEventListener("keydown", (event) => {
-  if (byId("row-dialog").open || event.isComposing) return;
-  if (event.key === "Escape") tools[tabs.current].stop();
+  if (document.querySelector("dialog[open]") || event.isComposing) return;
+  if (event.key === "Escape") {
+    if (byId("syntax").matches(":popover-open")) byId("syntax").hidePopover();
+    else tools[tabs.current].stop();
+  }
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     tools[tabs.current].form.requestSubmit();

@@ -11,6 +11,7 @@ const LONGEST_SHOWN = 2100;
 const NARROWEST = 4;
 const WIDEST = 56;
 const WIDEST_ROW = 130;
+const SIDEWAYS = { ArrowLeft: -1, ArrowRight: 1 };
 
 function cellKind(cell) {
   if (isNull(cell)) return "null";
@@ -41,7 +42,16 @@ export class ResultTable {
       element(
         "div",
         { role: "columnheader" },
-        element("button", { title: `Sort by ${name}`, onclick: () => onSort(at) }, name),
+        element(
+          "button",
+          {
+            title: `Sort by ${name}`,
+            tabindex: at ? -1 : 0,
+            onclick: () => onSort(at),
+            onkeydown: ({ key }) => this.#heads[at + SIDEWAYS[key]]?.firstChild.focus(),
+          },
+          name,
+        ),
       ),
     );
     const corner = element("div", { role: "columnheader", class: "ordinal" }, "#");
