@@ -69,7 +69,7 @@ def test_starts_as_users_type_them(tmp_path, monkeypatch):
     ("text", "allow_files", "error", "words"),
     [
         ("", True, UsageError, "empty"),
-        ("http://", True, UsageError, "not a valid address"),
+        ("http://", True, UsageError, "not a valid URL"),
         ("ftp://me:hunter2@a.example/", True, UsageError, r"ftp://\*\*\*@a.example"),
         ("a.example/page", True, SourceError, "https://a.example/page"),
         ("absent.csv", True, SourceError, "check the path"),

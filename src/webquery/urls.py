@@ -128,13 +128,13 @@ def start_url(text: str, *, allow_files: bool) -> str:
     shown = Secrets().mask(typed[:200])
     if not typed:
         raise UsageError(
-            "The address is empty", remedy="give one, as in https://example.org/", code="bad-url"
+            "The URL is empty", remedy="give one, as in https://example.org/", code="bad-url"
         )
     if re.match(r"(?i)https?:|file:|[a-z][a-z0-9+.-]+://", typed):
         url = resolve(typed)
         if url is None:
             raise UsageError(
-                f"{shown!r} is not a valid address",
+                f"{shown!r} is not a valid URL",
                 remedy="check its host and port",
                 code="bad-url",
             )
@@ -143,7 +143,7 @@ def start_url(text: str, *, allow_files: bool) -> str:
         if not url.startswith("file:///"):
             raise UsageError(
                 f"{shown!r} cannot be read: webquery reads HTTP, HTTPS and local files",
-                remedy="give an address that begins with http:// or https://",
+                remedy="give a URL that begins with http:// or https://",
                 code="bad-url",
             )
         path = file_path(url)
@@ -151,15 +151,15 @@ def start_url(text: str, *, allow_files: bool) -> str:
         path = Path(os.path.abspath(os.path.expanduser(typed)))  # noqa: PTH100, PTH111
     if not allow_files:
         raise RefusedError(
-            f"{shown!r} is not a web address, and no local file may be read here",
-            remedy="give an address that begins with http:// or https://",
+            f"{shown!r} is not an HTTP or HTTPS URL, and no local file may be read here",
+            remedy="give a URL that begins with http:// or https://",
             code="local-file",
         )
     # Unlike Path.exists, this is simply false for a name that is too long or holds a NUL.
     if not os.path.exists(path):  # noqa: PTH110
-        remedy = "check the path; a web address begins with http:// or https://"
+        remedy = "check the path; a URL begins with http:// or https://"
         if _HOST_LIKE.fullmatch(typed) and not typed.partition("/")[0].endswith(_FILE_ENDINGS):
-            remedy = f"for a web address, write its scheme: https://{shown}"
+            remedy = f"for a URL, write its scheme: https://{shown}"
         raise SourceError(
             f"There is no file or folder {shown!r}", remedy=remedy, code="no-such-file"
         )

@@ -27,7 +27,7 @@ def test_a_post_is_redirected_as_in_a_browser(site, run, status, method):
         ("/start", "failed", "loop"),
         ("/1", "failed", "--max-redirects (3)"),
         ("/gone", "broken", "404 Not Found (redirected to http"),
-        ("http://[", "broken", "invalid address"),
+        ("http://[", "broken", "invalid URL"),
         ("mailto:a@b.example", "excluded", "mailto:"),
     ],
 )

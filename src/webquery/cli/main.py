@@ -39,8 +39,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _OPEN_FILES = 4096
 
 _EPILOG = """\b
-Exit status: 0 a complete answer, 1 it failed, 2 a wrong call or query,
-3 an answer with gaps, 4 audit found broken links,
+Exit status: 0 a complete result, 1 it failed, 2 a wrong call or query,
+3 a result with gaps, 4 audit found broken links,
 5 sync --exit-code changed something, 130 interrupted."""
 
 
@@ -77,7 +77,7 @@ class _LazyGroup(click.Group):
 )
 @click.version_option(package_name="webquery", message="webquery %(version)s")
 def webquery() -> None:
-    """Query the web like a database, and learn what each answer is missing."""
+    """Query the web like a database, and learn what each result is missing."""
 
 
 def run(arguments: list[str]) -> int:

@@ -132,7 +132,7 @@ class DirectFetcher:
 
     def _read_local(self, request: Request) -> Outcome:
         if not request.url.startswith("file:"):
-            return Failure(request, "excluded", "not an HTTP or HTTPS address", code="not-http")
+            return Failure(request, "excluded", "not an HTTP or HTTPS URL", code="not-http")
         if failure := self._scope.judge(request, request.url):
             return failure
         if request.page and not self._budget.spend(request.url):

@@ -60,7 +60,7 @@ class Files:
             return Failure(
                 request,
                 "failed",
-                f"a local file cannot answer a {request.method}",
+                f"a local file cannot take a {request.method}",
                 code="unreadable-file",
             )
         try:

@@ -59,7 +59,9 @@ class _Template:
 
         url = self.description.resolve(_PARAMETER.sub(fill, self.text))
         if url is None or not url.startswith(("http:", "https:")):
-            raise SourceError(f"its template is no web address: {self.text}", code="index-server")
+            raise SourceError(
+                f"its template is not an HTTP or HTTPS URL: {self.text}", code="index-server"
+            )
         if "searchTerms" not in (name for name, _ in _PARAMETER.findall(self.text)):
             raise SourceError("its template has no place for the words", code="index-server")
         return url.partition("#")[0]

@@ -139,7 +139,7 @@ def _searxng_url(instance: str) -> str:
     url = urls.resolve(instance)
     if url is None or not urls.is_web(url):
         raise UsageError(
-            "--searxng takes a web address",
+            "--searxng takes an HTTP or HTTPS URL",
             remedy="give one such as http://localhost:8888",
             code="bad-setting",
             setting="searxng",

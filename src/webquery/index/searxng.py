@@ -35,7 +35,9 @@ def ask_searxng(instance: str, words: str, ranking: Ranking) -> ServerSearch:
             # On later pages it calls the same engine "Suspended".
             if words_of_engine and words_of_engine[0] not in failed_engines:
                 failed_engines.add(words_of_engine[0])
-                ranking.add_gap(f"one of its engines gave no answer ({': '.join(words_of_engine)})")
+                ranking.add_gap(
+                    f"one of its engines gave no response ({': '.join(words_of_engine)})"
+                )
         answerers = [str(answer.get("engine")) for answer in _objects(body.get("answers"))]
         if not body["results"] and any(name.startswith("answerer:") for name in answerers):
             ranking.add_gap("it took the words as a command, and did not search; reorder them")
@@ -82,7 +84,7 @@ def _read(page: Page) -> dict[str, Any]:
         and isinstance(body.get("unresponsive_engines") or [], list)
     ):
         raise SourceError(
-            "its answer is not SearXNG's JSON",
+            "its response is not SearXNG's JSON",
             remedy="give --searxng the instance's home page",
             code="index-server",
             setting="searxng",

@@ -173,8 +173,8 @@ def _absolute_url(value: object) -> str:
     url = urls.resolve(str(value))
     if url is None:
         raise UsageError(
-            f"the query gives {Secrets().mask(str(value)[:100])!r}, which is no address",
-            remedy="select d.url, or another column of absolute addresses",
+            f"the query gives {Secrets().mask(str(value)[:100])!r}, which is not a URL",
+            remedy="select d.url, or another column of absolute URLs",
         )
     return urls.without_fragment(url)
 

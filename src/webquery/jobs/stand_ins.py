@@ -12,7 +12,7 @@ from webquery.report.entries import Gap
 
 _SHORT = 1000
 _DETAIL = (
-    "the site answers with one short page in place of most that were indexed, so they were kept; "
+    "the site responds with one short page in place of most that were indexed, so they were kept; "
     "index again later, or start anew with `webquery index --remove`"
 )
 

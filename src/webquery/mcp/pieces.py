@@ -1,4 +1,4 @@
-"""Cut an answer into pieces of a bounded size, and keep it so that the rest can be read on."""
+"""Cut a result into pieces of a bounded size, and keep it so that the rest can be read on."""
 
 import json
 import re
@@ -34,7 +34,7 @@ class Piece(NamedTuple):
 
 
 class KeptAnswers:
-    """The latest answers that were too large for one piece. A cursor names a place in one."""
+    """The latest results that were too large for one piece. A cursor names a place in one."""
 
     def __init__(self, piece_size: int) -> None:
         self._room = piece_size - _OWN_WORDS
@@ -148,7 +148,7 @@ def _piece(
 
 def _unknown_cursor() -> UsageError:
     return UsageError(
-        "This cursor names no place in an answer that is still kept",
+        "This cursor names no place in a result that is still kept",
         remedy="copy it exactly from the last result, or make the first call again",
         code="unknown-cursor",
     )

@@ -51,7 +51,7 @@ class AgentTools:
     ) -> CallToolResult:
         """Run one DuckDB SELECT over web pages, files and APIs, and learn whether it is complete.
 
-        Count, filter and join here, so that only the answer is read. For example:
+        Count, filter and join here, so that only the result is read. For example:
         SELECT count(*) FROM Document p SUCH THAT 'https://example.org/list' [next]* p,
         Record r SUCH THAT base = p MATCHES AUTO
         The resource webquery://guide teaches the language.

@@ -17,7 +17,7 @@ from webquery.urls import is_web
 
 NOTICE = Wall(
     "stand-in",
-    "the site has begun to answer with one short page in place of many; "
+    "the site has begun to respond with one short page in place of many; "
     "go slower with --delay, or sign in",
 )
 _COPIES = 3

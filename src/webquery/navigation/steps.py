@@ -200,7 +200,7 @@ class Stepper:
             request = following(page.response.request, urls.without_fragment(url))
             return self.pages.want(request, extractors)
         request = Request(str(target)[:200])
-        detail = "GO needs an HTTP or HTTPS address"
+        detail = "GO needs an HTTP or HTTPS URL"
         return PendingPage(request, outcome=Failure(request, "failed", detail, code="bad-url"))
 
 

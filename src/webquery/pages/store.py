@@ -210,7 +210,7 @@ class PageStore:
     def close(self) -> None:
         # A site far past --max-pages would otherwise fill the report with one gap a link.
         for (detail, code, setting), urls in self._over_limit.items():
-            more = f" (this address and {len(urls) - 1:,} more)" if len(urls) > 1 else ""
+            more = f" (this URL and {len(urls) - 1:,} more)" if len(urls) > 1 else ""
             if code == "max-pages":
                 more += "".join(f"; {trap.advice}" for trap in self.traps()[:_TRAPS_NAMED])
             kind: GapKind = "truncated" if code == "stopped" else "limit"

@@ -39,7 +39,7 @@ class Effect:
             if names := [name for name, its in self.columns.items() if its == effect]:
                 clauses.append(f"{_listed(names)} {many if names[1:] else one}")
         if self.rows == "exact":
-            return "; ".join(clauses) or "the gaps do not change this answer"
+            return "; ".join(clauses) or "the gaps do not change this result"
         if not clauses and self.columns and self.rows == "may-lack":
             return "rows may be missing; those shown are right"
         return "; ".join([_ROWS[self.rows], *clauses])

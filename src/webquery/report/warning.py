@@ -12,7 +12,7 @@ def warn_of_gaps(report: Report) -> None:
         return
     first, more = report.gaps[0], len(report.gaps) - 1
     message = ": ".join(
-        filter(None, ("The answer is incomplete", first.kind, first.url, first.detail))
+        filter(None, ("The result is incomplete", first.kind, first.url, first.detail))
     )
     message = with_keyword(message, first.setting)
     if more:

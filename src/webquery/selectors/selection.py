@@ -215,7 +215,7 @@ def _checked(namespaces: Mapping[str, str]) -> Mapping[str, str]:
         if not is_text or not _PREFIX.fullmatch(prefix) or (prefix and not uri):
             raise UsageError(
                 f"{prefix!r} cannot be declared as the prefix of the namespace {uri!r}",
-                remedy="give a name and an address, as in dc=http://purl.org/dc/elements/1.1/",
+                remedy="give a name and a URI, as in dc=http://purl.org/dc/elements/1.1/",
             )
     return namespaces
 

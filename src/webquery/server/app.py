@@ -45,7 +45,7 @@ def _routes(pool: WorkerPool, access: Access) -> FastAPI:
     app = FastAPI(
         title="webquery",
         version=version("webquery"),
-        summary="Query the web like a database, and learn what each answer is missing.",
+        summary="Query the web like a database, and learn what each result is missing.",
         # FastAPI's documentation pages load scripts from another host.
         docs_url=None,
         redoc_url=None,

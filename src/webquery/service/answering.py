@@ -117,7 +117,7 @@ def _rows(run: Run, limits: Limits, is_late: threading.Event, head: dict[str, An
         text = f"[{', '.join(encode(v) for encode, v in zip(encoders, row, strict=True))}]"
         if (room := room - len(text)) < 0 or len(rows) == limits.max_rows:
             most = f"{MOST_KEPT:,} characters" if room < 0 else f"{len(rows):,} rows (--max-rows)"
-            detail = f"the answer has more than {most}; aggregate, filter or select less"
+            detail = f"the result has more than {most}; aggregate, filter or select less"
             gap = Gap("limit", None, detail, code="max-rows")
             break
         rows.append(_visible(text))

@@ -20,8 +20,8 @@ class Limits:
     max_memory: int = setting(
         2_000_000_000, "size", "Memory of the process that serves a call.", least=150_000_000
     )
-    max_rows: int = setting(1_000_000, "count", "Rows or items in one answer.", least=1)
-    max_request: int = setting(10_000_000, "size", "Size of a call's body or address.", least=1)
+    max_rows: int = setting(1_000_000, "count", "Rows or items in one result.", least=1)
+    max_request: int = setting(10_000_000, "size", "Size of a call's body or URL.", least=1)
     processes: int = setting(16, "count", "Calls served at a time, a process each.", least=1)
     max_queue: int = setting(128, "count", "Calls that may wait for a process.")
     max_queue_time: float = setting(30.0, "seconds", "How long they may wait.", least=0.001)

@@ -85,7 +85,7 @@ def _cut_short(run: Run, max_rows: int) -> Report:
     gap = Gap(
         "limit",
         None,
-        f"the answer has more than {max_rows:,} rows; raise --max-rows",
+        f"the result has more than {max_rows:,} rows; raise --max-rows",
         code="max-rows",
     )
     # The engine counts the rows that it computed, which are more than were sent.

@@ -87,7 +87,7 @@ def _with_tree(page: Page) -> Page:
         raise SourceError(
             f"{page.url} is not HTML, XML, JSON or CSV",
             remedy="if it is one of these, say which, as in format=csv; "
-            "an address begins with http:// or https://",
+            "a URL begins with http:// or https://",
             code="unknown-format",
         )
     try:
@@ -103,13 +103,13 @@ def fetched(
     url: str, settings: Settings, ledger: Ledger, options: ReadOptions = DETECT_ALL
 ) -> Page:
     scheme = url.strip().partition(":")[0].lower()
-    remedy = "give an address that begins with http:// or https://"
+    remedy = "give a URL that begins with http:// or https://"
     if scheme == "file":
         raise RefusedError(
             "A server's callers may read no local file", remedy=remedy, code="local-file"
         )
     if scheme not in ("http", "https") or ":" not in url:
-        raise UsageError("The source is not a web address", remedy=remedy, code="bad-url")
+        raise UsageError("The source is not an HTTP or HTTPS URL", remedy=remedy, code="bad-url")
     return load(url, settings, ledger, options)
 
 
@@ -163,7 +163,7 @@ def _body(text: str, settings: Settings) -> bytes:
     body = text.encode(errors="backslashreplace")
     if len(body) > settings.max_bytes:
         raise LimitError(
-            f"The answer is larger than {settings.max_bytes:,} bytes",
+            f"The result is larger than {settings.max_bytes:,} bytes",
             remedy="select less, or raise --max-bytes",
             code="max-bytes",
             setting="max_bytes",

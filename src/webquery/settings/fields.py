@@ -30,7 +30,7 @@ class Confinement:
 class Settings:
     """The checked settings of a run. Each field is also a keyword, a flag and a variable."""
 
-    max_pages: int = setting(10_000, "count", "Addresses that one query may ask for.", least=1)
+    max_pages: int = setting(10_000, "count", "URLs that one query may ask for.", least=1)
     max_bytes: int = setting(100_000_000, "size", "Size of a document, decompressed.", least=1)
     max_nesting: int = setting(
         256, "count", "Depth of a JSON or XML document, a selector or a query.", least=1
@@ -74,7 +74,9 @@ class Settings:
     )
     max_age: float | None = setting(None, "seconds", "Accept cached copies up to this age.")
     record: str | None = setting(None, "path", "Write what is fetched to this WARC file.")
-    replay: str | None = setting(None, "path", "Answer from this WARC file, with no network.")
+    replay: str | None = setting(
+        None, "path", "Take responses from this WARC file, with no network."
+    )
     index: str | None = setting(None, "path", "The index file behind MENTIONS.")
     searxng: tuple[str, ...] = setting((), "texts", "A SearXNG instance for MENTIONS to ask.")
     opensearch: tuple[str, ...] = setting(
@@ -98,7 +100,7 @@ class Settings:
     )
     strict: bool = setting(False, "flag", "Count it a gap unless the site's totals bear it out.")
     min_completeness: float | None = setting(
-        None, "share", "The data completeness, from 0 to 1, below which an answer has a gap."
+        None, "share", "The data completeness, from 0 to 1, below which a result has a gap."
     )
     baseline: str | None = setting(None, "path", "An earlier report to compare this run with.")
     max_drift: float = setting(

@@ -31,11 +31,11 @@ class Explainer:
 
     def lines(self, rows: int | None) -> list[str]:
         if self._divided:
-            summary = "Answer a batch at a time, as rows are found"
+            summary = "Give rows a batch at a time, as they are found"
             if tree.modifiers(self._plan.query).limit:
                 summary += "; stop fetching at the LIMIT"
         else:
-            summary = "Answer once, when all has been read"
+            summary = "Give the result once, when all has been read"
         counted = [] if rows is None else [f"  rows: {rows:,}"]
         return [*self._steps(self._plan.steps), summary, *counted]
 

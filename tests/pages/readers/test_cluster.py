@@ -172,7 +172,7 @@ def test_what_is_lost_with_a_worker_is_asked_for_again_only_where_that_is_safe(c
         titles = [web.extract(page, title) for page in (posted, searched, plain)]
     report = web.ledger.report()
     assert titles == ["0", None, "4"]
-    assert "the site now answers with another page" in report.gaps[0].detail
+    assert "the site now responds with another page" in report.gaps[0].detail
     assert f"{url} was fetched twice, and had changed in between." in report.notes
 
 

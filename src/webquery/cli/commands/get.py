@@ -72,7 +72,7 @@ def command(
     from webquery.jobs.get.query import Wanted, start
 
     if output.format == "parquet" and output.path is None:
-        raise UsageError("Parquet goes to a file", remedy="name one with -o answer.parquet")
+        raise UsageError("Parquet goes to a file", remedy="name one with -o result.parquet")
     examples = {name.strip(): value for name, _, value in (each.partition("=") for each in like)}
     wanted = Wanted(
         url=url,

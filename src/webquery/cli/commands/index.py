@@ -20,7 +20,7 @@ from webquery.settings.fields import Settings
 @click.option("--query", metavar="SQL", help="Index the documents in this query's url column.")
 @click.option("--param", multiple=True, metavar="NAME=TEXT", help="Give the query's $NAME a text.")
 @click.option("--param-json", multiple=True, metavar="NAME=JSON", help="Give it any JSON value.")
-@click.option("--name", help="Keep the documents under this name, not under their address.")
+@click.option("--name", help="Keep the documents under this name, not under their URL.")
 @click.option("--list", "list_sites", is_flag=True, help="List the indexed sites.")
 @click.option("--remove", metavar="SITE", help="Take this site out of the index.")
 @output_options()
@@ -53,7 +53,7 @@ def command(
     if [source, query, remove, list_sites or None].count(None) != 3:
         raise UsageError(
             "index does one thing at a time",
-            remedy="give one of: an address or folder, --query, --list, --remove",
+            remedy="give one of: a URL or folder, --query, --list, --remove",
         )
     if query is not None and max_depth is not None:
         raise UsageError("--max-depth is not for --query", remedy="write WHERE d.depth <= N in it")

@@ -36,7 +36,7 @@ def command(
     from webquery.run import Run
 
     if output.format == "parquet" and output.path is None:
-        raise UsageError("Parquet goes to a file", remedy="name one with -o answer.parquet")
+        raise UsageError("Parquet goes to a file", remedy="name one with -o result.parquet")
     parameters = read_parameters(param, param_json)
     if (query := read_query(query, file, settings)) is not None:
         with Run(query, parameters, settings) as run:

@@ -15,7 +15,7 @@ from webquery.settings.fields import Settings
 def command(source: str, settings: Settings, options: ReadOptions) -> None:
     """Print a Record query for a page's repeated records.
 
-    SOURCE is an address, a file, or - for standard input.
+    SOURCE is a URL, a file, or - for standard input.
     """
     from webquery.jobs.get.query import suggestion
 

@@ -91,7 +91,7 @@ _FLAGS = [
         help="Write the report to this file, as JSON.",
     ),
     flag("Output", "--allow-partial", is_flag=True, help="Exit 0 although there are gaps."),
-    flag("Output", "-q", "--quiet", is_flag=True, help="Say nothing of a complete answer."),
+    flag("Output", "-q", "--quiet", is_flag=True, help="Say nothing of a complete result."),
 ]
 
 
@@ -139,7 +139,7 @@ def _headline(report: Report, noun: str | None) -> str:
         (report.documents, "document", None),
         (report.requests, "request", None),
         (len(report.broken), "broken link", None),
-        (len(report.excluded), "address excluded", "addresses excluded"),
+        (len(report.excluded), "URL excluded", "URLs excluded"),
     ):
         if number:
             counts.append(count_of(number, one, many))

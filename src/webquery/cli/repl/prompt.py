@@ -26,9 +26,9 @@ from webquery.sql.syntax.tokens import tokenize
 
 _COMMANDS = {
     ".help": "show this",
-    ".format": f"FORMAT: write answers as {', '.join(ROW_FORMATS)}",
+    ".format": f"FORMAT: write results as {', '.join(ROW_FORMATS)}",
     ".param": "NAME=TEXT: give $NAME a text; the history does not keep it",
-    ".report": "show the last answer's whole report",
+    ".report": "show the last result's whole report",
     ".quit": "leave, as Ctrl-D does",
 }
 _DEFINITION = re.compile(r"\s*DEFINE\s+LINK\s*(\[[^\]]*\])", re.I)

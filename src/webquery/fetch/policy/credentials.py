@@ -86,7 +86,7 @@ class Credentials:
             known = self._logins.get(name)
             if known and login and known != login:
                 raise UsageError(
-                    f"The query's addresses name two logins for {server(url)}",
+                    f"The query's URLs name two logins for {server(url)}",
                     remedy="run one query for each login",
                 )
             self._logins[name] = known or login

@@ -60,7 +60,7 @@ class FetchJob:
             return Failure(
                 self.request,
                 "broken",
-                f"{status} to an invalid address",
+                f"{status} to an invalid URL",
                 status,
                 code="bad-redirect",
             )
@@ -69,7 +69,7 @@ class FetchJob:
             return Failure(
                 self.request,
                 "excluded",
-                f"redirects to a {scheme}: address",
+                f"redirects to a {scheme}: URL",
                 status,
                 code="not-http",
             )

@@ -149,9 +149,7 @@ class SiteCrawl:
         for url in targets:
             if urls.resolve(url) is None:
                 request = Request(url[:200])
-                self.outcomes[url] = Failure(
-                    request, "broken", "not a valid address", code="bad-url"
-                )
+                self.outcomes[url] = Failure(request, "broken", "not a valid URL", code="bad-url")
             else:
                 self._send(Visit(url, is_crawled=False))
 

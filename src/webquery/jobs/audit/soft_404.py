@@ -53,7 +53,7 @@ def soft_404s(crawl: SiteCrawl, stand_ins: list[StoredPage]) -> dict[str, str]:
         if _NAMES_THE_ERROR.search(url.split("/", 3)[-1]):
             continue
         if page in crawl.saying_not_found:
-            found[url] = "it answers 200, and says that the page was not found"
+            found[url] = "it returns 200, and says that the page was not found"
         elif page in stand_ins:
             # / may lead to /en/, and /docs to /docs/start, as all that is unknown does.
             if not f"{_place(page.url)}/".startswith(f"{_place(url)}/"):
@@ -63,7 +63,7 @@ def soft_404s(crawl: SiteCrawl, stand_ins: list[StoredPage]) -> dict[str, str]:
             for stand_in, title in zip(stand_ins, titles, strict=True)
             if _NO_SUCH_PAGE in stand_in.url
         ):
-            found[url] = "it answers 200 with the page that a URL gets that does not exist"
+            found[url] = "it returns 200 with the page that a URL gets that does not exist"
     return found
 
 

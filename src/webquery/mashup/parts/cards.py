@@ -105,4 +105,4 @@ def _losses(report: Report) -> Iterator[str]:
     if report.broken:
         yield f"broken links: {len(report.broken):,}, such as {report.broken[0].url}"
     if report.excluded:
-        yield f"addresses left out: {len(report.excluded):,}, such as {report.excluded[0].url}"
+        yield f"URLs left out: {len(report.excluded):,}, such as {report.excluded[0].url}"

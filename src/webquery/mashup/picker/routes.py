@@ -120,7 +120,7 @@ class _Picker:
         if target_page.page.format != "html":
             raise SourceError(
                 f"{target_page.page.url} is {target_page.page.format}, and no page to click in",
-                remedy="add it as a query: SELECT * FROM Record r SUCH THAT base = 'ADDRESS'",
+                remedy="add it as a query: SELECT * FROM Record r SUCH THAT base = 'URL'",
                 code="no-live-part",
             )
         view = next(self._numbers)

@@ -33,7 +33,7 @@ def url_in_attributes(page: Page) -> str | None:
 def reason_for_more(page: Page) -> str | None:
     own = position_of(page.url).number or 1
     if any(_offers_later_page(box, own) for box in page.tree.select("select")):
-        return "a drop-down offers later pages; build their addresses in SQL, or use CHOOSE"
+        return "a drop-down offers later pages; build their URLs in SQL, or use CHOOSE"
     for text in page.tree.stripped_strings:
         stated = len(text) < _LONGEST_STATEMENT and _PAGE_OF.search(" ".join(text.split()))
         if stated and own == int(stated[1]) < int(stated[2]):

@@ -101,7 +101,7 @@ def next_in_html(page: Page) -> NextPage:
         if sent := url_of_button(control, page):
             return NextPage(sent)
         label = _label(control)[:40]
-        reason = f"its {label or 'next'!r} control has no address, only a script or a form"
+        reason = f"its {label or 'next'!r} control has no URL, only a script or a form"
         return NextPage(reason=reason, control=control)
     if pager and pager.has_more:
         return NextPage(reason="its pager shows later pages, and has no link to the next one")

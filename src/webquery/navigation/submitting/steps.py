@@ -127,7 +127,7 @@ class FormSteps:
             return None
         page = self._pages.page(outcome)
         if logins.asks_again(page, login):
-            what = "answered with its login form"
+            what = "responded with its login form"
         elif pending in self._login_submissions and logins.says_refused(page):
             what = "refused it"
         else:

@@ -74,7 +74,7 @@ def error_gap(page: Page, document: Any) -> Gap | None:
     error = stated_error(document, [key for key in content if key not in lists[:1]])
     if error is None:
         return None
-    return Gap("failed", page.url, f"the answer states an error: {error}", code="api-error")
+    return Gap("failed", page.url, f"the response states an error: {error}", code="api-error")
 
 
 def _rows_at(page: Page, document: Any, path: Path | None) -> Rows:

@@ -21,7 +21,7 @@ FROM Document d SUCH THAT $url ->* d""",
     ),
     "broken-links": Template(
         "Broken links",
-        "Dead links and missing fragments",
+        "Broken links and missing fragments",
         """SELECT a.base AS page, a.href, a.label, link_status(a.href) AS status
 FROM Document d SUCH THAT $url ->* d,
      Anchor a SUCH THAT base = d

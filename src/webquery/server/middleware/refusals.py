@@ -29,7 +29,7 @@ def answer_with_problems(app: FastAPI) -> None:
 async def _handle(request: Request, error: Exception) -> Response:
     match error:
         case HTTPException(status_code=404):
-            problem = Problem(404, "There is no such route", "check the address")
+            problem = Problem(404, "There is no such route", "check the URL")
         case HTTPException():
             problem = Problem(error.status_code, error.detail, headers=error.headers or {})
         case RequestValidationError() | ValidationError():

@@ -28,7 +28,7 @@ class SizeCheck:
         handler = self._app
         if scope["type"] == "http":
             if len(scope["query_string"]) > self._limit:
-                handler = refusal(self._too_long(414, "address"))
+                handler = refusal(self._too_long(414, "URL"))
             elif int(Headers(scope=scope).get("content-length", "0")) > self._limit:
                 handler = refusal(self._too_long(413, "body"))
         await handler(scope, counting, send)
@@ -37,6 +37,6 @@ class SizeCheck:
         return Problem(
             status,
             f"The request's {part} is longer than {self._limit:,} bytes",
-            "name the data by its address, or raise --max-request",
+            "name the data by its URL, or raise --max-request",
             code="max-request",
         )

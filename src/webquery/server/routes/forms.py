@@ -19,6 +19,6 @@ router = APIRouter()
     responses=openapi_responses("What `webquery form --format json` prints.", "application/json"),
 )
 async def forms(
-    request: Request, url: Annotated[str, Query(description="The page's address.")]
+    request: Request, url: Annotated[str, Query(description="The page's URL.")]
 ) -> Response:
     return response_of(await pool_of(request).run(run_forms, url), "application/json")

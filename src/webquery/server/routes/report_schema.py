@@ -35,14 +35,14 @@ class ReportGap(BaseModel):
 
 
 class ReportEffect(BaseModel):
-    """What the gaps may have done to the answer."""
+    """What the gaps may have done to the result."""
 
     rows: RowsEffect
     columns: dict[str, ColumnEffect]
 
 
 class SqlReport(BaseModel):
-    """The verdict on an answer, what it rests on, and what the answer may lack."""
+    """The verdict on a result, what it rests on, and what the result may lack."""
 
     version: int
     complete: bool = Field(description="Whether there is no gap.")

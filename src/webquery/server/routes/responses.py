@@ -11,7 +11,7 @@ from webquery.service.pool import WorkerPool
 from webquery.service.selecting import SelectResult
 
 OWN_HEADERS = {
-    "Webquery-Complete": "`true`, or `false` if the answer has gaps.",
+    "Webquery-Complete": "`true`, or `false` if the result has gaps.",
     "Webquery-Gaps": "The first gaps, if any, as a JSON array of `kind`, `code` and `detail`.",
     "Webquery-Language": "The language in which a query ran: `uql`, `xpath` or `xquery`.",
 }
@@ -20,7 +20,7 @@ _ERROR_STATUSES = {
     401: "The token is missing or wrong.",
     403: "The source is not public, or a page of another origin asked.",
     413: "The body is larger than `--max-request`.",
-    414: "The address is longer than `--max-request`.",
+    414: "The URL is longer than `--max-request`.",
     422: "The work went past a limit, which `remedy` names.",
     502: "The source fails to load or cannot be read.",
     503: "The server is busy or stopping; see `Retry-After`.",

@@ -70,7 +70,7 @@ def _add(path: str, name: str, summary: str, defaults: dict[str, str]) -> None:
 
 
 def _schema(defaults: dict[str, str]) -> dict[str, Any]:
-    """An address has no way to say null, so each field keeps its first type alone."""
+    """A URL has no way to say null, so each field keeps its first type alone."""
     schema = SelectCall.model_json_schema()
     for name, rules in schema["properties"].items():
         rules |= rules.pop("anyOf", [{}])[0]

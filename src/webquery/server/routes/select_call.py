@@ -40,7 +40,7 @@ class SelectCall(BaseModel):
     """The parameters of a selection. Each `ns-PREFIX` beside these declares a namespace."""
 
     data: str | SkipJsonSchema[InstanceOf[Upload]] = Field(
-        description="The source: an HTTP or HTTPS address, or else the document itself.",
+        description="The source: an HTTP or HTTPS URL, or else the document itself.",
         examples=['{"name": "Arco", "routes": [6, 7]}'],
     )
     query: str = Field("/", description="UQL (CSS), XPath 3.1 or XQuery 3.1.", examples=["name"])
@@ -56,12 +56,12 @@ class SelectCall(BaseModel):
     table: int | None = Field(None, description="Which table of a sheet, from 1.")
     inside: str | None = Field(None, description="JSON within a page: a selector or a variable.")
     rt: Switch = Field("yes", description="Keep the attributes that lead back to JSON or CSV.")
-    wrap: Switch = Field("yes", description="Put the items of an XML answer in `<response>`.")
+    wrap: Switch = Field("yes", description="Put the items of an XML response in `<response>`.")
     language: Literal["uql", "xpath", "xquery"] | None = Field(
         None, description="The query's language; by default, the first in which it is valid."
     )
     output: Output | None = Field(
-        None, description="The answer's format; by default XML, or what `Accept` asks for."
+        None, description="The response's format; by default XML, or what `Accept` asks for."
     )
 
     @field_validator("format", "header", "rt", "wrap", "language", "output", mode="before")
@@ -116,7 +116,7 @@ def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if "data" not in fields:
         raise UsageError(
             "The parameter data is missing",
-            remedy="give the source's address or text as data, or post it as text/plain",
+            remedy="give the source's URL or text as data, or post it as text/plain",
         )
     return fields
 

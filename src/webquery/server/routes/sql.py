@@ -24,7 +24,7 @@ _HEADERS = [
 ]
 _LINES = (
     'JSON Lines, as found: `{"columns": [...]}`, then `{"row": [...]}` for each row, then '
-    '`{"report": {...}}` or `{"error": {...}}`. An answer without its last line was cut off. '
+    '`{"report": {...}}` or `{"error": {...}}`. A response without its last line was cut off. '
     "The report's schema is `SqlReport`; its `verdict` comes too late for a header."
 )
 

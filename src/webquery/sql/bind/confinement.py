@@ -30,7 +30,7 @@ def confine(query: Node) -> None:
             if name != RANGE_FUNCTION and name not in _TABLE_FUNCTIONS:
                 raise RefusedError(
                     f"A server's callers may not use the table function {name}",
-                    remedy="read a source with Record r SUCH THAT base = 'address', "
+                    remedy="read a source with Record r SUCH THAT base = 'URL', "
                     f"or use one of {', '.join(_TABLE_FUNCTIONS)}",
                     code="refused-function",
                 )

@@ -74,9 +74,9 @@ class Inputs:
         probes = [probe for outputs in choices if (probe := self._probe(outputs))]
         if not probes:
             raise QueryError(
-                f"{fill.label} needs its address before the query runs, so it cannot take one from "
+                f"{fill.label} needs its URL before the query runs, so it cannot take one from "
                 "an aggregate or a window",
-                remedy="compute the address in a subquery or CTE, and use its column",
+                remedy="compute the URL in a subquery or CTE, and use its column",
                 span=fill.span,
             )
         return [self._distinct(probe, len(choices[0])) for probe in probes]

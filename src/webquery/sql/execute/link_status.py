@@ -42,7 +42,7 @@ def _hides_state(gap: Gap) -> bool:
 def _request(pages: PageStore, target: str) -> PendingPage | str:
     url = urls.resolve(target + "#")
     if url is None:
-        pages.ledger.add(Broken(target[:200], None, "not a valid address"))
+        pages.ledger.add(Broken(target[:200], None, "not a valid URL"))
         return "broken"
     url = urls.without_fragment(url)
     if not (urls.is_web(url) or url.startswith("file:")) or pages.ledger.forbids(url):

@@ -26,7 +26,9 @@ def request_of(
             return None
         is_web = arguments["url"].lstrip().lower().startswith(("http:", "https:"))
         if call.has_fixed_url and not is_web:
-            raise BadArgument("url", "A request needs a web address", "begin it with https://")
+            raise BadArgument(
+                "url", "A request needs an HTTP or HTTPS URL", "begin it with https://"
+            )
         url = resolve(arguments["url"])
         if url is None:
             return None

@@ -57,8 +57,8 @@ def _is_given(fill: Fill) -> bool:
 def as_url(fill: Fill, value: Any) -> str:
     if not isinstance(value, str):
         raise QueryError(
-            f"{fill.label} needs an address as text, and was given {str(value)[:60]}",
-            remedy="give it a column that holds an address, such as d.url or a.href",
+            f"{fill.label} needs a URL as text, and was given {str(value)[:60]}",
+            remedy="give it a column that holds a URL, such as d.url or a.href",
             span=fill.span,
             code="bad-url",
         )
@@ -87,9 +87,9 @@ def computed_url(pages: PageStore, text: str) -> str | None:
     if url is not None:
         pages.ledger.add(Excluded(url[:200], "neither HTTP nor HTTPS"))
     elif text.lstrip().lower().startswith(("http:", "https:", "//")):
-        pages.ledger.add(Broken(text[:200], None, "not a valid address"))
+        pages.ledger.add(Broken(text[:200], None, "not a valid URL"))
     else:
-        detail = "not a whole address: one that a query computes must begin with http or https"
+        detail = "not an absolute URL: one that a query computes must begin with http or https"
         pages.ledger.add(Gap("failed", text[:200], detail, code="bad-url"))
     return None
 

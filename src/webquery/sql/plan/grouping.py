@@ -25,7 +25,7 @@ def refuse_url_of_totals(label: str, inputs: list[Node], span: Span | None) -> N
     nodes = list(filter(tree.is_expression, tree.walk(inputs)))
     if any(map(tree.column_path, nodes)) and not all(map(tree.propagates_null, nodes)):
         raise QueryError(
-            f"{label} cannot take a computed address beside ROLLUP, CUBE or GROUPING SETS",
-            remedy="compute the address in a subquery or CTE, and use its column",
+            f"{label} cannot take a computed URL beside ROLLUP, CUBE or GROUPING SETS",
+            remedy="compute the URL in a subquery or CTE, and use its column",
             span=span,
         )

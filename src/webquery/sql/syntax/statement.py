@@ -91,7 +91,7 @@ class TokenPass:
         self._explain(cursor)
         query = cursor.until(";")
         if not query:
-            cursor.fail("a query", "write SELECT d.url FROM Document d SUCH THAT 'address' ->* d")
+            cursor.fail("a query", "write SELECT d.url FROM Document d SUCH THAT 'URL' ->* d")
         while cursor.take(";"):
             pass
         if cursor.peek().kind != "end":
@@ -192,7 +192,7 @@ class TokenPass:
         if cursor.peek(1).key == ".":
             self._variable(cursor, range_.variable, f"write {range_.variable}.base = start")
             cursor.next()
-        remedy = f"write {range_.kind} {range_.variable} SUCH THAT base = 'address'"
+        remedy = f"write {range_.kind} {range_.variable} SUCH THAT base = 'URL'"
         cursor.expect("BASE", "=", remedy=remedy)
         range_, start = self._start(cursor, range_)
         if cursor.peek().key in ("(", "|", "+", "-", ":", "[", "="):
@@ -224,7 +224,7 @@ class TokenPass:
             return replace(range_, start="computed", request=call), expression
         if cursor.take("("):
             if not cursor.until():
-                cursor.fail("an expression", "put the address to start from in the parentheses")
+                cursor.fail("an expression", "put the URL to start from in the parentheses")
             cursor.next()
         else:
             remedy = "start from a 'string', a $parameter, a column, an (expression) or request()"

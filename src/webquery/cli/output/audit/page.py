@@ -18,7 +18,7 @@ _LINK_SECTIONS = (
     ("soft_404s", "Soft 404s", "These seem to be gone, though the server reports success."),
     ("unchecked", "Unchecked links", "These may be fine: try them in a browser."),
     ("redirect_chains", "Redirect chains", "These work. Link straight to the last URL."),
-    ("stale_sitemap_entries", "Dead pages in the sitemap", "Take these out of the sitemap."),
+    ("stale_sitemap_entries", "Broken pages in the sitemap", "Take these out of the sitemap."),
     ("unread_sitemaps", "Unread sitemaps", "The site names these, and they could not be read."),
 )
 _SEVERE = ("broken", "missing_fragments")

@@ -38,7 +38,7 @@ def text_lines(findings: Audit) -> Iterator[str]:
         yield f"\n{count_of(len(findings.orphans), 'orphan')}, which no link leads to"
         yield from (f"  {url}" for url in findings.orphans)
     yield from _grouped_by_cause(
-        findings.stale_sitemap_entries, "dead page in the sitemap", "dead pages in the sitemap"
+        findings.stale_sitemap_entries, "broken page in the sitemap", "broken pages in the sitemap"
     )
     yield from _grouped_by_cause(findings.unread_sitemaps, "unread sitemap")
     if findings.traps:
@@ -50,7 +50,7 @@ def text_lines(findings: Audit) -> Iterator[str]:
     if known:
         yield f"\nNot shown: {count_of(known, 'finding')} that the baseline has too."
     if findings.external_not_asked:
-        left = count_of(findings.external_not_asked, "address", "addresses")
+        left = count_of(findings.external_not_asked, "URL", "URLs")
         yield f"\nNot asked without --external: {left} on other servers."
 
 

@@ -61,7 +61,9 @@ class Cache:
         sent, stale = request, None
         if key and entry and request.is_served_by(entry.response):
             if self._is_usable(entry):
-                self._ledger.add("Some answers came from the cache, with no request to the server.")
+                self._ledger.add(
+                    "Some responses came from the cache, with no request to the server."
+                )
                 self._hits.append((request, entry.response))
                 self._store.note_use(key)
                 return

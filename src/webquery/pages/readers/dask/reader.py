@@ -128,12 +128,12 @@ class ClusterReader(LocalReader):
         if isinstance(again, Failure):
             trouble = f"asking for it again failed: {again.detail}"
         elif again.url != response.url:
-            trouble = "its address now leads elsewhere"
+            trouble = "its URL now leads elsewhere"
         elif zlib.crc32(again.body or b"") == held.checksum:
             return again.body or b""
         elif request.session:
             # Behind a form, one address may answer for whichever search came last.
-            trouble = "the site now answers with another page"
+            trouble = "the site now responds with another page"
         else:
             self._ledger.add(f"{response.url} was fetched twice, and had changed in between.")
             return again.body or b""

@@ -51,7 +51,7 @@ class KnownRows:
         rewriter = SourceRewriter(self._plan, self._database, self._runner.copies, by_row=items)
         rewriter.rewritten()
         if items not in rewriter.traced - rewriter.grouped:
-            raise _unfit("the rows of the answer are not those of a listing")
+            raise _unfit("the rows of the result are not those of a listing")
         for step in steps[:at]:
             self._runner.run(step)
         # A stored subquery would keep only the pages so far.
