@@ -1,5 +1,6 @@
 """The HTTP client: it applies the policy to each exchange, redirects and retries included."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from webquery.errors import UsageError
@@ -48,7 +49,7 @@ class Client:
             )
         self._settings = settings
         self._ledger = ledger
-        self._budget = budget
+        self.budget = budget
         self._scope = scope
         self._headers: Headers = (
             ("User-Agent", user_agent),
@@ -58,21 +59,26 @@ class Client:
         if settings.proxy and "@" in settings.proxy:
             ledger.secrets.add(settings.proxy.rpartition("@")[0].rpartition(":")[2])
         self.sessions = Sessions(settings.cookies)
-        self._robots = Robots(settings, user_agent)
+        self.robots = Robots(settings, user_agent)
         self._robots_session = Session()
-        self._schedule = Schedule(settings, paced=settings.replay is None)
+        self.schedule = Schedule(settings, paced=settings.replay is None)
         self._transport = open_transport(settings, ledger, network)
         self._most_active = _MOST_ACTIVE_ELSEWHERE if network else most_connections()
         self._active: dict[HttpRequest, FetchJob] = {}
-        self._active_pages = 0
+        self.active_pages = 0
         self._outcomes: list[Outcome] = []
         self._has_dropped_excess = False
-        self._asked: dict[str, None] = {}
+        self.asked: dict[str, None] = {}
         """The origins that were asked for a page."""
-        self._has_sent_header = False
+        self.has_sent_header = False
+        self.begun: dict[int, FetchJob] = {}
+        """By a request's `id`, the job that another process took as far as a redirect."""
+        self.on_redirect: Callable[[FetchJob], Failure | None] | None = None
+        """May end a job before the next hop. A worker process keeps to its lease with it."""
 
     def submit(self, request: Request) -> None:
-        job, confinement = FetchJob(request), self._settings.confinement
+        job = self.begun.pop(id(request), None) or FetchJob(request)
+        confinement = self._settings.confinement
         if confinement and confinement.only_reads and (failure := refuse_unless_reading(job)):
             self._outcomes.append(failure)
         else:
@@ -83,7 +89,7 @@ class Client:
         self._start_jobs()
         wait = 0.0 if self._outcomes else timeout
         if self._has_room():
-            wait = min(wait, self._schedule.seconds_to_timer())
+            wait = min(wait, self.schedule.seconds_to_timer())
         self._receive(wait)
         if self._outcomes:  # Let the servers work while the caller reads these.
             self._start_jobs()
@@ -92,16 +98,16 @@ class Client:
         return outcomes
 
     def sitemaps(self, origin: str) -> list[str]:
-        return self._robots.sitemaps(origin)
+        return self.robots.sitemaps(origin)
 
     def close(self) -> None:
         self._transport.close()
-        if self._asked and self._settings.adds_headers and not self._has_sent_header:
+        if self.asked and self._settings.adds_headers and not self.has_sent_header:
             what = "the --header" if self._settings.header else "what auth= gives"
-            self._ledger.add(header_gap(self._asked, what))
-        if self._asked and self._settings.cookies:
+            self._ledger.add(header_gap(self.asked, what))
+        if self.asked and self._settings.cookies:
             sessions = self.sessions
-            for finding in cookie_findings(sessions.given, sessions.accepted, self._asked):
+            for finding in cookie_findings(sessions.given, sessions.accepted, self.asked):
                 self._ledger.add(finding)
 
     def _receive(self, timeout: float) -> None:
@@ -112,58 +118,56 @@ class Client:
         if job.counts:
             if failure := self._scope.judge(job.request, job.url):
                 return self._finish_job(job, failure)
-            if not self._budget.covers(job.budget_key):
+            if not self.budget.covers(job.budget_key):
                 return self._finish_job(
-                    job, self._robots.judge(job) or self._budget.failure(job.request)
+                    job, self.robots.judge(job) or self.budget.failure(job.request)
                 )
-            if not self._robots.knows(job.origin):
-                if robots_job := self._robots.wait(job):
-                    self._schedule.add(robots_job)
+            if not self.robots.knows(job.origin):
+                if robots_job := self.robots.wait(job):
+                    self.schedule.add(robots_job)
                 return None
-            if failure := self._robots.judge(job):
+            if failure := self.robots.judge(job):
                 return self._finish_job(job, failure)
-            if delay := self._robots.delay(job.origin):
-                self._schedule.host(job.origin).delay = max(delay, self._settings.delay)
+            if delay := self.robots.delay(job.origin):
+                self.schedule.host(job.origin).delay = max(delay, self._settings.delay)
             if job.visited:
-                self._budget.spend(job.budget_key)
-        return self._schedule.add(job)
+                self.budget.spend(job.budget_key)
+        return self.schedule.add(job)
 
     def _has_room(self) -> bool:
         # Near the end of the budget, one page is kept back for each request that may redirect.
-        return (
-            len(self._active) < self._most_active
-            and not 0 < self._budget.left <= self._active_pages
-        )
+        kept_back = self.active_pages + self.budget.lent
+        return len(self._active) < self._most_active and not 0 < self.budget.left <= kept_back
 
     def _start_jobs(self) -> None:
-        while self._has_room() and (job := self._schedule.take()):
-            if job.counts and not self._budget.spend(job.budget_key):
-                self._schedule.release(job, was_sent=False)
-                self._finish_job(job, self._budget.failure(job.request))
+        while self._has_room() and (job := self.schedule.take()):
+            if job.counts and not self.budget.spend(job.budget_key):
+                self.schedule.release(job, was_sent=False)
+                self._finish_job(job, self.budget.failure(job.request))
                 continue
-            if seconds := self._schedule.overlong_wait(job):
-                self._schedule.release(job, was_sent=False)
+            if seconds := self.schedule.overlong_wait(job):
+                self.schedule.release(job, was_sent=False)
                 self._finish_job(job, out_of_quota(job.request, seconds))
                 continue
             job.tries += 1
             http_request = self._http_request(job)
             self._active[http_request] = job
-            self._active_pages += job.counts
+            self.active_pages += job.counts
             self._transport.send(http_request)
-        if not self._budget.left and not self._has_dropped_excess:
+        if not self.budget.left and not self._has_dropped_excess:
             self._has_dropped_excess = True
-            for job in self._schedule.remove(self._is_past_budget):
-                self._finish_job(job, self._budget.failure(job.request))
+            for job in self.schedule.remove(self._is_past_budget):
+                self._finish_job(job, self.budget.failure(job.request))
 
     def _is_past_budget(self, job: FetchJob) -> bool:
-        return job.counts and not self._budget.covers(job.budget_key)
+        return job.counts and not self.budget.covers(job.budget_key)
 
     def _http_request(self, job: FetchJob) -> HttpRequest:
         request = job.request
         headers, credentials = self._headers, self.credentials.for_origin(job.origin)
         if job.counts:
-            self._asked[job.origin] = None
-            self._has_sent_header |= bool(credentials) or self._signs(job)
+            self.asked[job.origin] = None
+            self.has_sent_header |= bool(credentials) or self._signs(job)
         if job.headers:
             # A browser offers codings that we cannot undo.
             given = [header for header in job.headers if header[0].lower() != "accept-encoding"]
@@ -203,13 +207,13 @@ class Client:
         self, http_request: HttpRequest, result: HttpResponse | TransportError
     ) -> None:
         job = self._active.pop(http_request)
-        self._active_pages -= job.counts
-        host = self._schedule.host(job.origin)
+        self.active_pages -= job.counts
+        host = self.schedule.host(job.origin)
         if job.reads_robots and isinstance(result, TransportError) and result.kind == "absent":
             # The tool that made the archive did not fetch robots.txt.
             result = HttpResponse(404, {}, b"", cached=True)
         was_sent = not (isinstance(result, HttpResponse) and result.cached)
-        self._schedule.release(job, was_sent=was_sent)
+        self.schedule.release(job, was_sent=was_sent)
         self._ledger.requests += was_sent
         if isinstance(result, HttpResponse):
             host.has_responded = True
@@ -217,12 +221,12 @@ class Client:
                 self._ledger.add(crowded_gap(job.origin))
             redirects = result.status in REDIRECTS and "location" in result.headers
             if was_sent:
-                self._schedule.heed(job, stated_quota(result.headers))
-                self._schedule.rest(job, asked_rest(job, result, self._settings))
+                self.schedule.heed(job, stated_quota(result.headers))
+                self.schedule.rest(job, asked_rest(job, result, self._settings))
             if result.status == 401 and was_sent and self._signs(job) and not job.was_rejected:
                 # The server did nothing, so even a POST goes again, as none of the --retries.
                 job.was_rejected, job.tries = True, job.tries - 1
-                return self._schedule.add_later(job, 0.0)
+                return self.schedule.add_later(job, 0.0)
             # A script's POST that changes nothing visible, such as a beacon, differs in each run.
             is_noted = job.request.page or "set-cookie" in result.headers
             # An explicit POST opened its session, and the later pages of its listing add nothing.
@@ -233,6 +237,8 @@ class Client:
             if redirects and job.request.follow:
                 most = _ROBOTS_REDIRECTS if job.reads_robots else self._settings.max_redirects
                 failure = job.redirect(result, most)
+                if self.on_redirect and job.counts and not failure:
+                    failure = self.on_redirect(job)
                 return self._finish_job(job, failure) if failure else self._admit(job)
         elif result.kind == "unreachable" and host.has_responded:
             # The server went away during the run, which does not make its pages dead links.
@@ -240,11 +246,11 @@ class Client:
         decision = judge(job, result, http_request.max_bytes, self._settings)
         if not isinstance(decision, Retry):
             return self._finish_job(job, decision)
-        return self._schedule.add_later(job, decision.seconds)
+        return self.schedule.add_later(job, decision.seconds)
 
     def _finish_job(self, job: FetchJob, outcome: Outcome) -> None:
         if job.reads_robots:
-            for waiting in self._robots.learn(outcome, redirected=bool(job.visited)):
+            for waiting in self.robots.learn(outcome, redirected=bool(job.visited)):
                 self._admit(waiting)
             return
         moved = job.visited and job.visited[0] != job.url

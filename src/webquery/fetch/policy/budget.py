@@ -10,18 +10,20 @@ class Budget:
 
     def __init__(self, max_pages: int) -> None:
         self.left = max_pages
+        self.lent = 0
+        """How many of those other processes may be spending."""
         self._detail = f"not asked for: --max-pages ({max_pages:,}) was reached"
-        self._spent: set[Hashable] = set()
+        self.spent: set[Hashable] = set()
 
     def covers(self, key: Hashable) -> bool:
-        return self.left > 0 or key in self._spent
+        return self.left > 0 or key in self.spent
 
     def spend(self, key: Hashable) -> bool:
-        if key not in self._spent:
+        if key not in self.spent:
             if not self.left:
                 return False
             self.left -= 1
-            self._spent.add(key)
+            self.spent.add(key)
         return True
 
     def failure(self, request: Request) -> Failure:

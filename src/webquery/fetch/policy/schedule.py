@@ -145,6 +145,11 @@ class Schedule:
             host.last_response_at = monotonic()
         self._mark_ready(host)
 
+    def give_back(self, host: Host, slots: int) -> None:
+        """Free the slots of a host that another process had."""
+        host.active -= slots
+        self._mark_ready(host)
+
     def remove(self, unwanted: Callable[[FetchJob], bool]) -> list[FetchJob]:
         removed: list[FetchJob] = []
         for host in self._hosts.values():

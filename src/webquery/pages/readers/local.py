@@ -38,6 +38,9 @@ class LocalReader:
             for outcome, extractors in self._fetched(seconds)
         ]
 
+    def keep(self, body: bytes) -> BodyLocation:
+        return self._bodies.store(body)
+
     def page(self, response: Response, stored: BodyLocation) -> Page:
         if self._last_page is None or self._last_page[0] is not response:
             whole = replace(response, body=self._body(response, stored))

@@ -43,6 +43,9 @@ class Reader(Protocol):
     def poll(self, seconds: float) -> list[LoadedPage | Failure]:
         """Give what has been fetched and read, waiting at most this long for the first."""
 
+    def keep(self, body: bytes) -> BodyLocation:
+        """Store the body of a page that was fetched and read elsewhere."""
+
     def page(self, response: Response, stored: BodyLocation) -> Page:
         """Give a page that was loaded earlier."""
 
