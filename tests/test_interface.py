@@ -219,7 +219,7 @@ def test_keywords_and_variables():
     """Each setting is a keyword and a variable by its name; the source spells out the others."""
     assert set(PUBLIC_FIELDS) == set(SETTINGS.replace("-", "_").split())
     source = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
-    variables = {name.lower() for name in re.findall(r"WEBQUERY_([A-Z_]+)", source)}
+    variables = {name.lower() for name in re.findall(r"\bWEBQUERY_([A-Z_]+)", source)}
     variables |= {field.name for field in dataclasses.fields(Limits)}
     flags = f"{SERVER} {AGENTS}"
     assert variables - set(PUBLIC_FIELDS) == {"traceback", *flags.replace("-", "_").split()}

@@ -32,7 +32,7 @@ def started(*arguments):
 def test_help_loads_no_engine():
     script = "import sys; from webquery.cli.main import run; run(['--help']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert "Commands:" in loaded
+    assert "Usage:" in loaded
     assert not {"duckdb", "pycurl", "turbohtml", "rich", "fastapi", "lxml"} & set(loaded)
 
 

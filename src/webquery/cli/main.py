@@ -7,7 +7,7 @@ import signal
 import sys
 import warnings
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -17,26 +17,39 @@ from webquery.cli.output.terminal import print_message
 from webquery.errors import IncompleteWarning
 from webquery.report.secrets import Secrets
 
-COMMANDS = {
-    "get": "Print all rows of a listing, from its URL alone.",
-    "sql": "Run SQL over web sites and files; with no query, open a prompt.",
-    "sync": "Keep a table up to date with a query, and print what changed.",
-    "changes": "Print a synced table's history, or the table as it was.",
-    "audit": "Find a site's broken links, duplicate titles and orphans.",
-    "select": "Pick parts of one source with UQL, XPath or XQuery.",
-    "convert": "Turn a source into the unified XML, JSON or CSV.",
-    "suggest": "Print a Record query for a page's repeated records.",
-    "completeness": "Measure or annotate what a document lacks.",
-    "form": "Show what a page's forms can be asked.",
-    "index": "Add a site to the index behind MENTIONS.",
-    "mashup": "Serve parts of several sites on one page.",
-    "serve": "Serve the HTTP API and the console.",
-    "mcp": "Serve an agent, by the Model Context Protocol.",
-    "demo": "Take a tour on the bundled sample web.",
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+_SECTIONS = {
+    "Get data": {
+        "get": "Scrape a list, an API or a file, from its URL alone.",
+        "sql": "Run SQL over web sites and files, or open a prompt.",
+        "sync": "Keep a table up to date with a query, and print what changed.",
+        "changes": "Print a synced table's history, or the table as it was.",
+    },
+    "Work on a whole site": {
+        "audit": "Find a site's broken links, duplicate titles and orphans.",
+        "index": "Add a site to the full-text index that MENTIONS searches.",
+    },
+    "Look at one page or file": {
+        "select": "Pick parts of it with a CSS selector, XPath or XQuery.",
+        "convert": "Turn it into XML, JSON or CSV.",
+        "suggest": "Print a query for its list of records.",
+        "form": "Show what its forms can be asked.",
+        "completeness": "Count the elements and values that it lacks.",
+    },
+    "Serve": {
+        "serve": "Serve the console, the manual and the HTTP API.",
+        "mashup": "Serve parts of several sites on one page.",
+        "mcp": "Serve an AI agent, by the Model Context Protocol.",
+        "demo": "Take a tour on the bundled sample web.",
+    },
 }
+COMMANDS = {name: text for section in _SECTIONS.values() for name, text in section.items()}
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _OPEN_FILES = 4096
+_COMPLETION = "_WEBQUERY_COMPLETE"
 
 _EPILOG = """\b
 Exit status: 0 a complete result, 1 it failed, 2 a wrong call or query,
@@ -65,8 +78,21 @@ class _LazyGroup(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), text) for name, text in commands.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> "list[CompletionItem]":
+        """Click's own would load every command."""
+        from click.shell_completion import CompletionItem
+
+        commands = [
+            CompletionItem(name, help=text)
+            for name, text in COMMANDS.items()
+            if name.startswith(incomplete)
+        ]
+        return commands + click.Command.shell_complete(self, ctx, incomplete)
 
 
 @click.group(
@@ -77,13 +103,24 @@ class _LazyGroup(click.Group):
 )
 @click.version_option(package_name="webquery", message="webquery %(version)s")
 def webquery() -> None:
-    """Query the web like a database, and learn what each result is missing."""
+    """Query the web like a database, and learn what each result is missing.
+
+    \b
+    webquery demo       take a tour
+    webquery get URL    scrape a list, with all its pages
+    webquery get -h     its common flags; --help explains all
+    """
 
 
 def run(arguments: list[str]) -> int:
     """Run one command in this process, and give its exit status."""
     secrets = Secrets()
     try:
+        if instruction := os.environ.get(_COMPLETION):
+            from webquery.cli.shell_completion import complete
+
+            complete(webquery, _COMPLETION, instruction)
+            return status.COMPLETE
         try:
             with (
                 # The summary lists the gaps.

@@ -2,6 +2,8 @@
 
 import codecs
 import functools
+import re
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import Field
 from typing import Any
@@ -25,8 +27,8 @@ _GROUPS = {
     "Crawl scope": ("exclude", "include"),
     "Main content": ("content", "drop"),
     "Search": ("index", "searxng", "opensearch", "max_hits"),
-    "Listings": ("strict",),
     "Completeness": ("min_completeness", "baseline", "max_drift"),
+    "Listings": ("strict",),
     "Limits": (
         "max_nesting",
         "max_query",
@@ -39,6 +41,16 @@ _GROUPS = {
     "Processes": ("workers", "cluster"),
 }
 _GROUP_OF = {name: group for group, names in _GROUPS.items() for name in names}
+_COMMON = "Common settings"
+_COMMON_NAMES = ("header", "cookies", "browser", "cache", "max_pages", "delay", "strict")
+_LESS_COMMON = (
+    "Crawl scope",
+    "Reading",
+    "Fetching",
+    *(group for group in _GROUPS if group != "Crawl scope"),
+    "Limits of the server",
+)
+_BRIEF = "webquery.brief-help"
 _METAVARS = {"count": "N", "texts": "TEXT"}
 _CHARACTER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -52,17 +64,48 @@ class Flag(click.Option):
 
 
 class Command(click.Command):
-    """A command whose help lists its flags in groups."""
+    """A command whose help lists its flags in groups. `-h` only names the less common ones."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_BRIEF] = "-h" in args and "--help" not in args
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {"Options": []}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                group = parameter.group if isinstance(parameter, Flag) else "Options"
-                groups.setdefault(group, []).append(record)
-        for group, records in groups.items():
+        named = []
+        for group, options in self._groups(ctx).items():
+            if ctx.meta.get(_BRIEF) and group in _LESS_COMMON:
+                named.append((group, [option.opts[-1] for option in options]))
+                continue
+            records = filter(None, (option.get_help_record(ctx) for option in options))
             with formatter.section(group):
-                formatter.write_dl(records)
+                formatter.write_dl([(names, _without_bounds(text)) for names, text in records])
+        if named:
+            with formatter.section("More flags, which --help explains"):
+                _write_names(formatter, named)
+
+    def _groups(self, ctx: click.Context) -> dict[str, list[click.Option]]:
+        groups: dict[str, list[click.Option]] = {"Options": []}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option):
+                group = parameter.group if isinstance(parameter, Flag) else "Options"
+                groups.setdefault(group, []).append(parameter)
+        own = [group for group in groups if group not in (_COMMON, *_LESS_COMMON)]
+        return {name: groups[name] for name in (*own, _COMMON, *_LESS_COMMON) if name in groups}
+
+
+def _without_bounds(text: str) -> str:
+    """Drop click's `[x>=1]`. The error for a number out of range tells the bounds."""
+    return re.sub(r"  \[(?:\d+<=)?x[<>]=\d+\]|; (?:\d+<=)?x[<>]=\d+", "", text)
+
+
+def _write_names(formatter: click.HelpFormatter, groups: list[tuple[str, list[str]]]) -> None:
+    """Click's own wrapping would break a flag at its hyphens."""
+    indent = max(len(group) for group, _ in groups) + 4
+    wrapper = textwrap.TextWrapper(
+        formatter.width, subsequent_indent=" " * indent, break_on_hyphens=False
+    )
+    for group, names in groups:
+        formatter.write(wrapper.fill(f"  {group}".ljust(indent) + " ".join(names)) + "\n")
 
 
 def flag(group: str, *names: str, **arguments: Any) -> Decorator:
@@ -102,7 +145,9 @@ def settings_options(*groups: str) -> Decorator:
         _remember_credentials(settings)
         arguments["settings"] = settings
 
-    flags = [setting_flag(PUBLIC_FIELDS[n], _GROUP_OF.get(n, "Fetching")) for n in names]
+    headings = {n: _COMMON for n in _COMMON_NAMES if n in names}
+    headings |= {n: _GROUP_OF.get(n, "Fetching") for n in names if n not in headings}
+    flags = [setting_flag(PUBLIC_FIELDS[name], heading) for name, heading in headings.items()]
     return option_group(flags, gather)
 
 
@@ -167,27 +212,27 @@ _ROWS = {"type": click.IntRange(min=0), "metavar": "N"}
 _READING: dict[str, tuple[str, str, dict[str, Any]]] = {
     "format": (
         "--from",
-        "The source's format, where it is not to be detected.",
+        "The source's format, if it is detected wrongly.",
         {"type": _FormatChoice(list(own_formats()), False)},
     ),
     "encoding": (
         "--encoding",
-        "Its character set.",
+        "The source's character encoding.",
         {"metavar": "NAME", "callback": _check_encoding},
     ),
     "separator": (
         "--separator",
-        "What parts CSV fields: a character, or 'tab'.",
+        "The delimiter of CSV fields: a character, or 'tab'.",
         {"metavar": "CHAR", "callback": _parse_character},
     ),
     "quote": (
         "--quote",
-        "What encloses CSV fields.",
+        "The quote character of CSV fields.",
         {"metavar": "CHAR", "callback": _parse_character},
     ),
     "header": ("--header-rows", "Rows that name the columns; 0 for none.", _ROWS),
-    "skip": ("--skip", "Rows above the header.", _ROWS),
-    "comment": ("--comment", "What begins a comment line.", {"metavar": "TEXT"}),
+    "skip": ("--skip", "Rows to skip above the header.", _ROWS),
+    "comment": ("--comment", "Skip the lines that begin with this.", {"metavar": "TEXT"}),
     "decimal": ("--decimal", "The decimal mark.", {"type": click.Choice([".", ","])}),
     "dates": (
         "--dates",

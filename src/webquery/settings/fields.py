@@ -30,45 +30,41 @@ class Confinement:
 class Settings:
     """The checked settings of a run. Each field is also a keyword, a flag and a variable."""
 
-    max_pages: int = setting(10_000, "count", "URLs that one query may ask for.", least=1)
-    max_bytes: int = setting(100_000_000, "size", "Size of a document, decompressed.", least=1)
+    max_pages: int = setting(10_000, "count", "The most URLs that one query may request.", least=1)
+    max_bytes: int = setting(100_000_000, "size", "Largest document, once decompressed.", least=1)
     max_nesting: int = setting(
         256, "count", "Depth of a JSON or XML document, a selector or a query.", least=1
     )
     max_query: int = setting(1_000_000, "size", "Length of a query or a selector.", least=1)
-    timeout: float = setting(30.0, "seconds", "Time for one request.", least=0.001)
-    retries: int = setting(2, "count", "Further tries of a request that failed in passing.")
+    timeout: float = setting(30.0, "seconds", "Timeout for one request.", least=0.001)
+    retries: int = setting(2, "count", "Retries after a temporary failure.")
     max_wait: float = setting(60.0, "seconds", "Longest Retry-After or Crawl-delay to wait for.")
     max_redirects: int = setting(20, "count", "Redirects that one request may follow.")
     per_host: int | None = setting(
-        None, "count", "Requests to a host at a time: 4, or 32 on loopback.", least=1
+        None, "count", "Concurrent requests to a host: 4, or 32 on loopback.", least=1
     )
     delay: float = setting(0.0, "seconds", "Pause between two requests to a host.")
     header: tuple[str, ...] = setting(
-        (), "texts", "'Name: value', sent only to the servers of the query's own starts."
+        (), "texts", "A request header, 'Name: value'. Only the start URLs' servers get it."
     )
     header_for: tuple[str, ...] = setting(
-        (), "texts", "A further server that --header goes to, as in https://api.example."
+        (), "texts", "Another server that --header goes to, as in https://api.example."
     )
-    cookies: str | None = setting(None, "path", "A cookies.txt file to start from.")
+    cookies: str | None = setting(None, "path", "Send the cookies of this cookies.txt file.")
     user_agent: str | None = setting(None, "text", "The User-Agent header.")
     proxy: str | None = setting(None, "text", "An HTTP or SOCKS proxy.")
     ca_file: str | None = setting(None, "path", "Certificates to trust, in PEM.")
     ignore_robots: bool = setting(False, "flag", "Do not read robots.txt.")
-    exclude: tuple[str, ...] = setting(
-        (), "texts", "A regular expression: follow no link whose URL holds a match."
-    )
-    include: tuple[str, ...] = setting(
-        (), "texts", "A regular expression: follow only links whose URL holds a match."
-    )
-    browser: bool = setting(False, "flag", "Read pages in Chromium, after their scripts ran.")
+    exclude: tuple[str, ...] = setting((), "texts", "Follow no link whose URL contains a match.")
+    include: tuple[str, ...] = setting((), "texts", "Follow only links whose URL contains a match.")
+    browser: bool = setting(False, "flag", "Load pages in Chromium, so that JavaScript runs.")
     chromium: str | None = setting(None, "path", "The Chromium to use, if not the one on PATH.")
-    grammar: str | None = setting(None, "path", "More productions for the form grammar.")
+    grammar: str | None = setting(None, "path", "A file of more rules for the form grammar.")
     content: tuple[str, ...] = setting(
         (), "texts", "A CSS selector for the main content, in place of the guess."
     )
     drop: tuple[str, ...] = setting((), "texts", "A CSS selector for what to leave out of it.")
-    cache: str | None = setting(None, "path", "A folder that keeps pages between runs.")
+    cache: str | None = setting(None, "path", "Keep pages in this folder between runs.")
     cache_size: int = setting(
         1_000_000_000, "size", "Size of the cache, past which old pages are evicted.", least=1
     )
@@ -98,7 +94,9 @@ class Settings:
     sql_memory: int = setting(
         1_000_000_000, "size", "Memory for SQL, past which rows spill to disk.", least=32_000_000
     )
-    strict: bool = setting(False, "flag", "Count it a gap unless the site's totals bear it out.")
+    strict: bool = setting(
+        False, "flag", "Report a gap unless the site's own totals confirm the rows."
+    )
     min_completeness: float | None = setting(
         None, "share", "The data completeness, from 0 to 1, below which a result has a gap."
     )
@@ -107,7 +105,7 @@ class Settings:
         0.1, "share", "How far rows or a column's fill may fall below the baseline."
     )
     workers: int | None = setting(
-        None, "count", "Processes that read pages; 0 for none. By default, where they pay."
+        None, "count", "Processes that read pages; 0 for none. By default, if they save time."
     )
     cluster: str | None = setting(None, "text", "A Dask scheduler to fetch and read pages on.")
 

@@ -41,6 +41,9 @@ def command(
     """Find a site's broken links and fragments, click depths, duplicate titles and orphans.
 
     The exit status is 4 if a link or a fragment is broken.
+
+    \b
+    webquery audit https://example.org/ --resources -o audit.html
     """
     from webquery.jobs.audit.audit import audit
     from webquery.jobs.audit.baseline import read_known, with_known

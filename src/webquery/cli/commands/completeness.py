@@ -47,6 +47,9 @@ def command(
     Model completeness (MC) is the share of the expected elements that are there, and data
     completeness (DC) the share of the expected values. With no schema, each record is expected to
     have the fields that the records have between them.
+
+    \b
+    webquery completeness cars.xml --schema cars.dtd
     """
     from webquery.records.types.engine import memory_limit
     from webquery.report.ledger import Ledger

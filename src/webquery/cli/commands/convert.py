@@ -44,6 +44,9 @@ def command(
 
     SOURCE is a URL, a file, or - for standard input. XML that was made from JSON or CSV goes back
     to what it was. A feed, a sitemap, a sheet, or a table in HTML or PDF gives its rows.
+
+    \b
+    webquery convert prices.xlsx -o prices.csv
     """
     from webquery.records.types.engine import memory_limit
     from webquery.report.ledger import Ledger

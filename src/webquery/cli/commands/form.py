@@ -43,6 +43,9 @@ def command(
 
     SOURCE is a URL, a file, or - for standard input. A condition's attribute is the caption by
     which SUBMIT names it.
+
+    \b
+    webquery form https://example.org/search
     """
     from webquery.browser.needs import needs_browser
     from webquery.forms.picture import picture

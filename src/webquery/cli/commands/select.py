@@ -48,10 +48,13 @@ def command(
     settings: Settings,
     options: ReadOptions,
 ) -> int | None:
-    """Pick parts of a page, feed or file with UQL, XPath or XQuery.
+    """Pick parts of a page, feed or file with a CSS selector (UQL), XPath or XQuery.
 
     SOURCE is a URL, a file, or - for standard input, in HTML, XML, JSON or CSV. QUERY is a CSS
     selector, which may use :xpath(), :contains(), ::text and ::attr(); or XPath 3.1; or XQuery 3.1.
+
+    \b
+    webquery select https://example.org/ 'h2 a::attr(href)' --format text
     """
     from webquery.browser.needs import needs_browser
     from webquery.documents.unified import strip_round_trip

@@ -16,6 +16,9 @@ def command(source: str, settings: Settings, options: ReadOptions) -> None:
     """Print a Record query for a page's repeated records.
 
     SOURCE is a URL, a file, or - for standard input.
+
+    \b
+    webquery suggest https://example.org/catalogue > books.sql
     """
     from webquery.jobs.get.query import suggestion
 
