@@ -10,7 +10,7 @@ import httpx
 import pytest
 from support.mashups import query, target, write
 
-from webquery.mashup.parts.locality import leads_inward
+from webquery.server.framing.locality import leads_inward
 
 OWN = {"Sec-Fetch-Site": "same-origin"}
 

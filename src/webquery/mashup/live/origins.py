@@ -15,9 +15,9 @@ from starlette.types import Receive, Scope, Send
 
 from webquery.errors import Error, SourceError
 from webquery.mashup.live.proxy import LivePage, Proxy, sandbox_of, site_of
-from webquery.mashup.parts.locality import is_local
 from webquery.mashup.parts.navigate import TargetPage
 from webquery.mashup.wacdl.description import Area
+from webquery.server.framing.locality import is_local
 from webquery.server.middleware.origins import host_name
 from webquery.server.middleware.refusals import refusal
 from webquery.service.problems import Problem, problem_of

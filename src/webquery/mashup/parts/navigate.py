@@ -20,13 +20,13 @@ from webquery.forms.filling.choosing import ChosenOption, choose
 from webquery.forms.filling.wording import NoSuchForm
 from webquery.locate.areas import elements_as_css
 from webquery.locate.matches import locate_all
-from webquery.mashup.parts.locality import leads_inward
 from webquery.mashup.wacdl.description import MashupTarget
 from webquery.navigation.paths import Choose, Filling, Submit
 from webquery.navigation.submitting.steps import FormSteps
 from webquery.pages.store import PageStore, StoredPage
 from webquery.report.ledger import Ledger
 from webquery.report.report import Report
+from webquery.server.framing.locality import leads_inward
 from webquery.settings.fields import Settings
 
 _AMBIGUOUS = ("ambiguous-form", "ambiguous-option", "ambiguous-caption")

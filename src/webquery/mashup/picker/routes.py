@@ -19,8 +19,9 @@ from webquery.mashup.picker.record_query import record_query
 from webquery.mashup.state import AppState
 from webquery.mashup.wacdl.description import Area, Content, Description, InputType, MashupTarget
 from webquery.mashup.wacdl.file import parse_description, to_wacdl, write_description
+from webquery.server.framing import FRAME_SCRIPT, VIEW_SCRIPT
 
-_ASSETS = Path(__file__).with_name("assets")
+_ASSETS = {each.name: each for each in (*Path(__file__).with_name("assets").iterdir(), VIEW_SCRIPT)}
 _HEADERS = {
     "content-security-policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -126,7 +127,7 @@ class _Picker:
         view = next(self._numbers)
         self._views[view] = target_page.page, keyword
         self._views.pop(view - _VIEWS_KEPT, None)
-        script = (_ASSETS / "frame.js").read_text(encoding="utf-8")
+        script = FRAME_SCRIPT.read_text(encoding="utf-8")
         title = target_page.page.title
         name = f"picker-{view % _VIEWS_KEPT}"
         frame = self._state.origins.show(name, target_page, request.url.port or 80, script=script)
@@ -188,9 +189,9 @@ class _Picker:
 
 
 def _asset(name: str) -> FileResponse:
-    if name not in {each.name for each in _ASSETS.iterdir()}:
+    if name not in _ASSETS:
         raise HTTPException(404)
-    return FileResponse(_ASSETS / name, headers=_HEADERS)
+    return FileResponse(_ASSETS[name], headers=_HEADERS)
 
 
 def router(state: AppState) -> APIRouter:

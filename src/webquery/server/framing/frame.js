@@ -1,5 +1,5 @@
 // Runs in the picked page, on that page's own origin. It points at elements and draws boxes round
-// them; it holds no state of the mashup, and the editor trusts nothing that it says.
+// them; it holds no other state, and the page round the frame trusts nothing that it says.
 (() => {
   if (parent !== top || parent === window) return;
   const part = window.__webqueryPart;
@@ -15,6 +15,8 @@
     div { position: absolute; box-sizing: border-box; border-radius: 3px; --tint: #0f766e;
           border: 2px solid var(--tint); box-shadow: 0 0 0 1px #fffc;
           background: color-mix(in srgb, var(--tint) 10%, transparent); }
+    div.value { --tint: #2563eb; border-color: transparent; box-shadow: none; }
+    div.chosen { --tint: #2563eb; }
     div.pointed { --tint: #d97706; border-style: dashed; }
     span { position: absolute; right: -2px; bottom: 100%; padding: 0 5px; border-radius: 3px 3px 0 0;
            font: 600 11px/16px system-ui, sans-serif; white-space: nowrap; color: #fff;
@@ -29,6 +31,7 @@
     iframe, embed, object, :disabled { pointer-events: none !important; }`);
 
   let picking = false;
+  let pointerLabel = null;
   let pointed = null;
   let numbered = [];
   let marks = [];
@@ -51,8 +54,8 @@
 
   function draw() {
     if (!overlay.isConnected) document.documentElement.append(overlay);
-    const boxes = marks.flatMap(({element, label}) => box(element, label, ""));
-    const pointer = picking && pointed ? box(pointed, nameOf(pointed), "pointed") : [];
+    const boxes = marks.flatMap(({element, label, kind}) => box(element, label, kind));
+    const pointer = picking && pointed ? box(pointed, pointerLabel ?? nameOf(pointed), "pointed") : [];
     canvas.replaceChildren(...boxes.slice(0, MAX_BOXES), ...pointer);
   }
 
@@ -105,7 +108,8 @@
     pointed = element;
     if (announce) {
       element.scrollIntoView({block: "nearest"});
-      post({type: "pointed", text: `${nameOf(element)}: ${(element.innerText ?? "").slice(0, 80)}`});
+      const text = (element.innerText ?? "").slice(0, 80);
+      post({type: "pointed", text: pointerLabel ? text : `${nameOf(element)}: ${text}`});
     }
     draw();
   }
@@ -143,15 +147,23 @@
     },
     mode: (command) => {
       picking = command.picking;
+      pointerLabel = command.label;
       const others = document.adoptedStyleSheets.filter((each) => each !== pickingSheet);
       document.adoptedStyleSheets = picking ? [...others, pickingSheet] : others;
       draw();
     },
-    point: () => point(pointed ?? stepFrom(null) ?? document.body, {announce: true}),
+    point: () => {
+      point(pointed ?? (pointerLabel && marks[0]?.element) ?? stepFrom(null) ?? document.body, {announce: true});
+    },
+    // Not scrollIntoView, which would scroll the page round the frame too.
+    reveal: () => {
+      const top = marks[0]?.element.getBoundingClientRect().top ?? 0;
+      if (top < 0 || top > innerHeight / 2) scrollBy({top: top - innerHeight / 4, behavior: "instant"});
+    },
     mark: ({groups}) => {
-      marks = groups.flatMap(({numbers, label}) =>
+      marks = groups.flatMap(({numbers, label, kind = ""}) =>
         numbers.filter((number) => numbered[number])
-          .map((number, place) => ({element: numbered[number], label: place ? "" : label})));
+          .map((number, place) => ({element: numbered[number], label: place ? "" : label, kind})));
       draw();
     },
   };

@@ -1,4 +1,4 @@
-"""Keep a public site from using a mashup to get at this machine or its network."""
+"""Keep a public site from using our copy of its page to get at this machine or its network."""
 
 import re
 

@@ -22,7 +22,7 @@ export class FrameView {
 
   show({view, frame: url, sandbox}) {
     this.number = view;
-    this.#origin = new URL(url).origin;
+    this.#origin = sandbox.includes("allow-same-origin") ? new URL(url).origin : "null";
     this.#frame = document.createElement("iframe");
     Object.assign(this.#frame, {sandbox, src: url, title: "The page to pick from"});
     this.#container.replaceChildren(this.#frame);
@@ -46,7 +46,8 @@ export class FrameView {
   }
 
   send(command, details) {
-    this.#frame?.contentWindow.postMessage({command, ...details}, this.#origin);
+    const target = this.#origin === "null" ? "*" : this.#origin;  // An opaque origin has no name.
+    this.#frame?.contentWindow.postMessage({command, ...details}, target);
   }
 
   // Gives {view, html, number}; the number is that of the element last picked.
