@@ -135,5 +135,5 @@ def test_any_rule_is_accepted_or_refused_in_words(tmp_path_factory, words):
 
 
 def test_the_manual_names_every_test():
-    manual = (Path(__file__).parents[2] / "docs/guides/forms.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/form-grammar.md").read_text("utf-8")
     assert [name for name in (*RELATIONS, *PREDICATES) if f"`{name}(a" not in manual] == []
