@@ -79,6 +79,13 @@ class TransportError:
 Exchange = tuple[HttpRequest, HttpResponse | TransportError]
 
 
+def wrong_scheme(url: str) -> TransportError:
+    """The error for https:// at a server that speaks plain HTTP, or for the reverse."""
+    spoken, scheme = ("plain HTTP", "http") if url.startswith("https:") else ("HTTPS", "https")
+    detail, remedy = f"the server speaks {spoken} on this port", f"begin the URL with {scheme}://"
+    return TransportError("failed", detail, remedy, code="wrong-scheme")
+
+
 def parse_head(lines: bytes) -> HttpResponse:
     """Read a status line and header fields. What a proxy or a 1xx said before them is skipped."""
     text = lines.decode("latin-1").replace("\r", "")

@@ -79,6 +79,8 @@ class Failure:
     """The URL that failed, where a redirect led to it."""
     answer: Response | None = None
     """The short page that came with a refusal, which may be a challenge."""
+    connected: bool = True
+    """False: the request never went out, as no connection to the server could be made."""
 
     def error(self, secrets: Secrets) -> SourceError:
         """Give the failure as an error, for a source that the user named."""

@@ -56,3 +56,23 @@ def test_a_failing_proxy_makes_no_link_broken(site, secure, run, deaf_origin):
     for proxy, url in [(deaf_origin, site.url()), (site.url(), secure.url), ("a b", site.url())]:
         failure = run(proxy=proxy).get(url)
         assert (failure.kind, "the proxy failed" in failure.detail) == ("failed", True)
+
+
+def test_a_failure_to_connect_is_not_blamed_on_robots_txt(site, secure, run, deaf_origin):
+    for url, proxy, code, remedy in [
+        (site.url().replace("http:", "https:"), None, "wrong-scheme", "with http://"),
+        (secure.url.replace("https:", "http:"), None, "wrong-scheme", "with https://"),
+        (deaf_origin.replace("http:", "https:"), None, "connection-refused", "with http://"),
+        (secure.url, None, "untrusted-certificate", "--ca-file"),
+        (site.url(), deaf_origin, "proxy-failed", "--proxy"),
+    ]:
+        failure = run(proxy=proxy, retries=0).get(url)
+        assert (failure.code, remedy in failure.remedy) == (code, True)
+        assert "robots" not in failure.detail + failure.remedy
+
+
+def test_a_server_that_hangs_up_on_plain_http_may_want_https(raw, run):
+    raw.say("/robots.txt", b"")
+    failure = run(retries=0).get(raw.origin)
+    assert failure.detail.startswith("the server closed the connection")
+    assert "with https://" in failure.remedy

@@ -1,10 +1,11 @@
 """Classify an exchange's result: a response, a broken link, a gap, or a reason to retry."""
 
+import re
 import time
 from http import HTTPStatus
 from typing import NamedTuple
 
-from webquery.fetch.exchange import HttpResponse, TransportError
+from webquery.fetch.exchange import HttpResponse, TransportError, wrong_scheme
 from webquery.fetch.http.content_coding import decode, too_large
 from webquery.fetch.http.header_values import parse_count, parse_date
 from webquery.fetch.messages import Failure, FailureKind, Outcome, Request, Response
@@ -18,6 +19,15 @@ _FAILURE_KINDS: dict[str, FailureKind] = {
     "truncated": "truncated",
     "limit": "limit",
 }
+_OF_CONNECTING = (
+    "connection-failed",
+    "proxy-failed",
+    "timeout",
+    "untrusted-certificate",
+    "wrong-scheme",
+)
+# How nginx, Apache, Go and Tomcat answer plain HTTP on a port for HTTPS.
+_WANTS_TLS = re.compile(rb"plain HTTP|HTTP request to an HTTPS server|requires TLS")
 _MAY_CHALLENGE = (401, 403, 405)
 _LONGEST_CHALLENGE = 200_000
 _FIRST_BACK_OFF = 0.25
@@ -111,6 +121,7 @@ def _judge_error(job: FetchJob, error: TransportError, settings: Settings) -> Fa
         refused=error.kind == "refused",
         code=error.code,
         setting=error.setting,
+        connected=error.sent or error.code not in _OF_CONNECTING,
     )
 
 
@@ -127,6 +138,9 @@ def _judge_status(job: FetchJob, response: HttpResponse, settings: Settings) -> 
             code=code,
             setting="proxy",
         )
+    if status == 400 and job.url.startswith("http:") and _WANTS_TLS.search(response.body or b""):
+        error = wrong_scheme(job.url)
+        return Failure(request, "failed", error.detail, status, error.remedy, code=error.code)
     quota = stated_quota(response.headers) if status in (403, 429) else None
     until_renewed = quota.seconds if quota and not quota.remaining else None
     # GitHub refuses with 403 once its allowance is spent.

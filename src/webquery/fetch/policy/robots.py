@@ -10,6 +10,7 @@ from webquery.settings.fields import Settings
 from webquery.urls import origin
 
 MAX_DOWNLOAD = 20_000_000
+_NO_RESPONSE = ("connection-failed", "timeout")
 
 # A server makes a run for every caller, and must not fetch robots.txt each time.
 _REMEMBERED: Recent[RobotsRules] = Recent(size=256, seconds=600)
@@ -92,13 +93,16 @@ class Robots:
         if isinstance(outcome, Response):
             return RobotsRules(outcome.body or b"", self._user_agent)
         unreachable = outcome.kind == "broken" and outcome.status is None
-        if (outcome.refused or unreachable) and not redirected:
+        has_no_connection = not outcome.connected or outcome.code == "wrong-scheme"
+        if (outcome.refused or unreachable or has_no_connection) and not redirected:
             return outcome  # True of every page of the origin.
         # Sections 2.3.1.2 and 2.3.1.3: a 4xx, or redirects without end, mean no rules.
         if (outcome.kind == "broken" and not unreachable) or 300 <= (outcome.status or 0) < 400:
             return RobotsRules()
         # Section 2.3.1.4 forbids everything. No rule said so, so it is a gap and no exclusion.
         detail = f"not asked for, as robots.txt could not be read: {outcome.detail}"
+        if outcome.status is None and outcome.code in _NO_RESPONSE and not redirected:
+            detail = f"{outcome.detail}, at the first request to this server (for robots.txt)"
         remedy = outcome.remedy or "try later or, if the site is yours, give --ignore-robots"
         setting = outcome.setting if outcome.remedy else "ignore_robots"
         return Failure(

@@ -8,13 +8,25 @@ from typing import Any
 
 import pycurl
 
-from webquery.fetch.exchange import HttpRequest, HttpResponse, TransportError, parse_head
+from webquery.fetch.exchange import (
+    HttpRequest,
+    HttpResponse,
+    TransportError,
+    parse_head,
+    wrong_scheme,
+)
 from webquery.fetch.http.content_coding import SMALL, holds_text, too_large
 from webquery.fetch.http.header_values import parse_count
 from webquery.settings.fields import Settings
 from webquery.urls import host_and_port, server
 
 _COOKIES_LEFT_OUT = (b"Restricted outgoing cookies", b"Included max number of cookies")
+# What OpenSSL and its forks, GnuTLS and Schannel say when the first bytes are no TLS record.
+_NOT_TLS = re.compile(
+    r"wrong.version.number|packet.length.too.long|record layer failure|unexpected TLS packet"
+    r"|SEC_E_INVALID_TOKEN",
+    re.IGNORECASE,
+)
 _STOP = 0
 _A_DAY = 86_400
 # Codes of libcurl's that pycurl does not name.
@@ -213,8 +225,9 @@ class Transfer:
             detail = f"the answer broke off at byte {self._size:,}: {_TRANSIENT[code]}"
             return TransportError("truncated", detail, transient=True, sent=True, code="cut-body")
         if code in _TRANSIENT and not self._proxy_declined():
+            remedy = f"try later; {self._other_scheme()}" if self._met_silence() else None
             return TransportError(
-                "failed", _TRANSIENT[code], transient=True, sent=sent, code="connection-failed"
+                "failed", _TRANSIENT[code], remedy, True, sent, code="connection-failed"
             )
         if code == pycurl.E_COULDNT_CONNECT and self._refused:
             host = server(self.request.url)
@@ -237,14 +250,26 @@ class Transfer:
             return self._proxy_error(message)
         if code in (pycurl.E_COULDNT_RESOLVE_HOST, pycurl.E_COULDNT_CONNECT):
             return self._connection_error(code, message)
-        transient = code == pycurl.E_SSL_CONNECT_ERROR
+        is_tls = code == pycurl.E_SSL_CONNECT_ERROR
+        if is_tls and _NOT_TLS.search(message):
+            return wrong_scheme(self.request.url)
         return TransportError(
             "failed",
-            f"no valid answer ({message})",
-            transient=transient,
+            f"{'the TLS handshake failed' if is_tls else 'no valid response'} ({message})",
+            f"check the port; {self._other_scheme()}" if self._met_silence() else None,
+            transient=is_tls,
             sent=sent,
             code="connection-failed",
         )
+
+    def _met_silence(self) -> bool:
+        """Tell whether the connection is a new one, on which no line of HTTP has arrived."""
+        return not self._lines and bool(self.handle.getinfo(pycurl.NUM_CONNECTS))
+
+    def _other_scheme(self) -> str:
+        if self.request.url.startswith("https:"):
+            return "if the site has no HTTPS, begin the URL with http://"
+        return "if the site has only HTTPS, begin the URL with https://"
 
     def _proxy_declined(self) -> bool:
         return bool(self.handle.getinfo(pycurl.HTTP_CONNECTCODE) >= 300)
@@ -267,7 +292,7 @@ class Transfer:
             return TransportError(
                 "unreachable",
                 "no such host",
-                "check the address, and the network",
+                "check the URL, and the network",
                 code="no-such-host",
             )
         number = self.handle.getinfo(pycurl.OS_ERRNO)
@@ -275,12 +300,16 @@ class Transfer:
             return TransportError(
                 "unreachable",
                 "connection refused",
-                "check that the server is running",
+                f"check that the server is running; {self._other_scheme()}",
                 code="connection-refused",
             )
         cause = os.strerror(number) if number else message
         return TransportError(
-            "failed", f"could not connect ({cause})", transient=True, code="connection-failed"
+            "failed",
+            f"could not connect ({cause})",
+            "check the URL, and the network",
+            transient=True,
+            code="connection-failed",
         )
 
 
