@@ -11,7 +11,7 @@ LINKS = "Anchor a SUCH THAT base = $s"
     [
         (f"SELECT 'é', d.titel FROM {PAGE}", "d.titel", "did you mean title"),
         (f"SELECT 'é' FROM {PAGE} WHERE url CONTAINS 'é' AND nope = 1", "nope", "not found"),
-        (f"SELECT lenght(url) FROM {PAGE}", "lenght(url)", "length"),
+        (f"SELECT lenght(url) FROM {PAGE}", "lenght", "length"),
         (f"SELECT url FROM {PAGE}\nWHERE 'é' 3", "3", "Syntax error"),
         (f"SELECT url, count(*) FROM {PAGE}", "url", "GROUP BY"),
         ("FROM Document d SUCH THAT $s ->* e", "e", "own variable"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from turbohtml import Document, Element
 
-from webquery.errors import QueryError, SourceError
+from webquery.errors import QueryError, SourceError, Span
 
 JSON_LD = 'script[type="application/ld+json" i]'
 
@@ -80,7 +80,7 @@ def _by_xpath(tree: Document, place: str) -> list[str]:
     try:
         found = tree.xpath(place)
     except (TypeError, ValueError) as error:
-        raise _selector_error(f"inside = {place!r} is no XPath 1.0: {error}") from None
+        raise _selector_error(f"inside = {place!r} is no XPath 1.0: {error}", place) from None
     items = found if isinstance(found, list) else [found]
     return [each.text if isinstance(each, Element) else str(each) for each in items]
 
@@ -95,14 +95,16 @@ def _by_css(tree: Document, place: str, is_variable: bool) -> list[str]:
         if is_variable:
             return []
         cause = f"inside = {place!r} is no CSS selector and no variable: {error}"
-        raise _selector_error(cause) from None
+        raise _selector_error(cause, place) from None
     return [each.attr(attribute) or "" if attribute else each.text for each in elements]
 
 
-def _selector_error(cause: str) -> QueryError:
+def _selector_error(cause: str, place: str) -> QueryError:
     return QueryError(
         cause,
         remedy="write it as '#__NEXT_DATA__', 'div::attr(data-props)' or 'window.STATE'",
+        span=Span(0, len(place)),
+        text=place,
         code="bad-selector",
     )
 

@@ -189,7 +189,7 @@ def no_language_error(uql_error: QueryError, other: QueryError, language: str) -
     likely = uql_error if seems_meant_as_uql(uql_error) else other
     return QueryError(
         f"the selector is valid in no language\n"
-        f"  as UQL: {uql_error.cause}\n  as {language}: {other.cause}",
+        f"  as CSS: {uql_error.cause}\n  as {language}: {other.cause}",
         remedy=likely.remedy,
         span=likely.span,
         text=uql_error.text,

@@ -13,7 +13,7 @@ from webquery.report.judgement import judge, read_baseline
 from webquery.report.ledger import Ledger
 from webquery.report.secrets import names_a_secret
 from webquery.settings.fields import Settings
-from webquery.sql.bind.tables import NO_TYPE
+from webquery.sql.bind.tables import NO_TYPE, RangeTable
 from webquery.sql.engine.arrow import arrow_table
 from webquery.sql.engine.database import Column, Database
 from webquery.sql.engine.errors import UNKNOWN_NAME_CODES
@@ -63,14 +63,17 @@ class Execution:
                 setting="max_query",
             )
         arguments = Arguments(parameters)
+        self._frames = list(frames)
+        self._ranges: Sequence[RangeTable] = ()
         for name, value in arguments.values.items():
             if names_a_secret(name) and isinstance(value, str):
                 self.ledger.secrets.add(value)
         self._baseline = read_baseline(settings.baseline) if settings.baseline else None
+        self.database = Database(settings, arguments.values)
         with ExitStack() as resources, self._annotating_errors():
-            self.database = Database(settings, arguments.values)
             resources.callback(self.database.close)
             self._plan = compile_query(self.database, text, arguments, frames, settings)
+            self._ranges = self._plan.ranges
             # Forms need live tokens and sessions, so a query that sends one is not resumed.
             if not any(uses_forms(table.range.path) for table in self._plan.ranges):
                 self.ledger.task = ascii((text, arguments.values))
@@ -262,6 +265,13 @@ class Execution:
         self._is_explained = True
         return "FROM __wq_plan"
 
+    def _pinpoint(self, error: QueryError) -> None:
+        from webquery.sql.diagnose.errors import pinpoint
+        from webquery.sql.diagnose.names import Names
+
+        names = Names(self._ranges, self._frames)
+        pinpoint(error, self._text, self.database, self._settings, names)
+
     @contextmanager
     def _annotating_errors(self) -> Iterator[None]:
         """Give an error the user's text to point at, and keep secrets out of it."""
@@ -275,6 +285,8 @@ class Execution:
                 setting="max_nesting",
             ) from None
         except Error as error:
+            if isinstance(error, QueryError):
+                self._pinpoint(error)
             mask = self.ledger.secrets.mask
             error.cause, error.remedy = mask(error.cause), error.remedy and mask(error.remedy)
             error.args = (error.cause,)

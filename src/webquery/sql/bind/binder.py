@@ -14,6 +14,7 @@ from webquery.sql.engine.database import Column, Database
 from webquery.sql.engine.probes import Level, Prober
 from webquery.sql.engine.tree import Node
 from webquery.sql.syntax.ranges import RANGE_KINDS, Range
+from webquery.sql.syntax.spelling import closest, did_you_mean
 from webquery.sql.syntax.statement import RANGE_FUNCTION
 from webquery.sql_quoting import quote_name
 
@@ -296,12 +297,9 @@ def _known_column(table: RangeTable, name: str, node: Node) -> str:
     offered = [*STAR_COLUMNS[kind], *NAMED_COLUMNS[kind]]
     if name in offered or table.range.record or name.startswith("__wq"):
         return name
-    from difflib import get_close_matches
-
-    close = "".join(f"did you mean {match}? " for match in get_close_matches(name, offered, 1))
     raise QueryError(
         f"{kind} {table.range.variable} has no column {name}",
-        remedy=f"{close}Its columns are {', '.join(offered)}",
+        remedy=did_you_mean(closest(name, offered), f"its columns are {', '.join(offered)}"),
         span=tree.span(node),
         code="unknown-column",
     )

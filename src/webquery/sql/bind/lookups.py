@@ -13,6 +13,7 @@ from webquery.sql.engine import tree
 from webquery.sql.engine.database import Column, Database
 from webquery.sql.engine.tree import Node
 from webquery.sql.syntax.ranges import Range
+from webquery.sql.syntax.spelling import closest, did_you_mean
 from webquery.sql_quoting import quote_name
 
 _FIELDS = {
@@ -52,13 +53,9 @@ def read_pick(database: Database, call: Node, settings: Settings) -> Pick:
     try:
         compile_selector(selector, settings=settings)
     except QueryError as error:
-        raise QueryError(
-            error.cause,
-            remedy=error.remedy,
-            span=tree.span(last),
-            code=error.code,
-            setting=error.setting,
-        ) from None
+        if error.text is None or error.code != "bad-selector":  # Else it is found by its text.
+            error.span, error.text = tree.span(last), None
+        raise
     return Pick(selector, name == "pick_all", settings)
 
 
@@ -103,7 +100,7 @@ class Lookups:
         if name not in _FIELDS:
             raise QueryError(
                 f"A Document has no column {name}",
-                remedy=f"choose among {', '.join(_FIELDS)}",
+                remedy=did_you_mean(closest(name, _FIELDS), f"choose among {', '.join(_FIELDS)}"),
                 span=tree.span(node),
                 code="unknown-column",
             )

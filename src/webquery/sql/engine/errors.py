@@ -9,6 +9,7 @@ from typing import Self
 from webquery.errors import Error, LimitError, QueryError, SourceError, Span
 
 _HIDDEN_CANDIDATE = re.compile(r'(?:, )?"[^"\s]*__wq\w*"')
+_CANDIDATES = re.compile(r"\n(?:Candidate \w+:|Did you mean) (.*)")
 _UNKNOWN_COLUMN = re.compile(r'Referenced column "?(.+?)"? not found in FROM')
 # The first pattern that DuckDB's message matches gives the error's code.
 _CODES = (
@@ -119,6 +120,16 @@ class DuckDBError:
             return SourceError(cause, remedy="check the file's name, and the space on its disk")
         span = span_of(*json.loads(self.location)) if span_of and self.location else None
         return QueryError(cause, remedy=remedy, span=span, code=self.code)
+
+
+def candidates_in(cause: str) -> list[str]:
+    """Give the names that DuckDB offered in place of an unknown one, without their tables."""
+    quoted = re.findall(r'"([^"]*)"', " ".join(_CANDIDATES.findall(cause)))
+    return [name.rpartition(".")[2] for name in quoted]
+
+
+def without_candidates(cause: str) -> str:
+    return _CANDIDATES.sub("", cause)
 
 
 def is_interruption(error: RuntimeError) -> bool:

@@ -20,6 +20,11 @@ class Catalog(NamedTuple):
     taken: frozenset[str]
     macros: frozenset[str]
     aggregates: frozenset[str]
+    functions: frozenset[str]
+    keywords: frozenset[str]
+    reserved: frozenset[str]
+    """The keywords that cannot be the name of a column."""
+    types: frozenset[str]
 
 
 @cache
@@ -27,15 +32,23 @@ def catalog() -> Catalog:
     with duckdb.connect() as connection:
         rows = connection.execute(
             "SELECT lower(function_name), function_type FROM duckdb_functions() UNION "
-            "SELECT keyword_name, 'keyword' FROM duckdb_keywords() "
-            "WHERE keyword_category IN ('reserved', 'column_name')"
+            "SELECT keyword_name, keyword_category FROM duckdb_keywords() UNION "
+            "SELECT lower(type_name), 'type' FROM duckdb_types()"
         ).fetchall()
 
     def named(*kinds: str) -> frozenset[str]:
         return frozenset(name for name, kind in rows if kind in kinds)
 
-    taken = named("scalar", "macro", "aggregate", "window", "keyword")
-    return Catalog(taken, named("macro"), named("aggregate"))
+    in_expressions = ("scalar", "macro", "aggregate", "window")
+    return Catalog(
+        taken=named(*in_expressions, "reserved", "column_name"),
+        macros=named("macro"),
+        aggregates=named("aggregate"),
+        functions=named(*in_expressions, "table", "table_macro"),
+        keywords=named("reserved", "type_function", "column_name", "unreserved"),
+        reserved=named("reserved", "type_function"),
+        types=named("type"),
+    )
 
 
 def named_arguments(call: Node) -> list[tuple[str, Node]]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from webquery.errors import QueryError, UsageError
+from webquery.sql.syntax.spelling import closest, did_you_mean
 from webquery.sql.syntax.tokens import Cursor, Token
 
 Parameters = Mapping[str, Any] | Sequence[Any] | None
@@ -36,10 +37,14 @@ class Arguments:
     def value(self, token: Token, name: str | None = None) -> Any:
         name = name or token.text[1:]
         if name.lower() not in self.values:
+            meant = [] if name.isdecimal() else [f"${n}" for n in closest(name, self.values)]
+            remedy = (
+                f"give it one: --param {name}=VALUE, or {{{name!r}: ...}} in Python "
+                'and as "params" at /sql'
+            )
             raise QueryError(
                 f"The parameter ${name} has no value",
-                remedy=f"give it one: --param {name}=VALUE, or {{{name!r}: ...}} in Python "
-                'and as "params" at /sql',
+                remedy=did_you_mean(meant, f"or {remedy}") if meant else remedy,
                 span=token.span,
                 code="missing-parameter",
             )

@@ -8,6 +8,7 @@ from webquery.navigation.paths import Path
 from webquery.settings.fields import Settings
 from webquery.sql.syntax.arguments import Arguments
 from webquery.sql.syntax.requests import sees_step_word
+from webquery.sql.syntax.spelling import closest, did_you_mean
 from webquery.sql.syntax.tokens import Cursor, Token
 
 MAX_PATH_SIZE = 1000
@@ -136,9 +137,11 @@ class PathParser:
             return paths.DefinedLink(name)
         if name == "next":
             return paths.NextStep()
+        meant = [f"[{each}]" for each in closest(name, ["next", *self._defined])]
+        remedy = f"put DEFINE LINK [{token.value}] AS label CONTAINS '...'; before the query"
         raise QueryError(
             f"There is no link type [{token.value}]",
-            remedy=f"put DEFINE LINK [{token.value}] AS label CONTAINS '...'; before the query",
+            remedy=did_you_mean(meant) or remedy,
             span=token.span,
             code="unknown-link",
         )
@@ -173,12 +176,9 @@ class PathParser:
         try:
             compile_selector(selector, settings=self._settings)
         except QueryError as error:
-            raise QueryError(
-                error.cause,
-                remedy=error.remedy or "try it with `webquery select`",
-                span=token.span,
-                code=error.code,
-            ) from None
+            error.span, error.text = token.span_of(error), None
+            error.remedy = error.remedy or "try it with `webquery select`"
+            raise
         return paths.Assignment(name, selector)
 
     def _area(self, remedy: str) -> str | None:

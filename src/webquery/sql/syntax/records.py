@@ -66,12 +66,8 @@ class RecordParser:
         try:
             check(spec, self._settings)
         except QueryError as error:
-            span = token.span
-            if error.span and error.text == token.text[1:-1]:
-                span = Span(span.start + 1 + error.span.start, span.start + 1 + error.span.end)
-            raise QueryError(
-                error.cause, remedy=error.remedy, span=span, code=error.code, setting=error.setting
-            ) from None
+            error.span, error.text = token.span_of(error), None
+            raise
 
     def _selector(self) -> Any:
         token = self._cursor.peek()

@@ -18,6 +18,11 @@ _SIGNATURES = {
     "REQUEST": (("url",), ("method", "params", "json", "form", "body", "headers", "repeatable")),
     "GRAPHQL": (("url", "query"), ("variables", "headers")),
 }
+REQUEST_WORDS = (
+    *map(str.lower, _SIGNATURES),
+    *(name for needed, optional in _SIGNATURES.values() for name in (*needed, *optional)),
+)
+"""The names of the two functions and of their arguments."""
 _BODIES = ("json", "form", "body")
 
 

@@ -62,6 +62,20 @@ class Token(NamedTuple):
             )
         return text[1:-1].replace(text[0] * 2, text[0])
 
+    def span_of(self, error: QueryError) -> Span:
+        """Give the place in the query of an error in this string's text, such as a selector's."""
+        if self.kind not in ("string", "quoted") or self.text[0] in "eE" or not error.span:
+            return self.span
+        value, quote = self.value, self.text[0]
+        if not error.text or (offset := value.find(error.text)) < 0:
+            return self.span
+        first = self.start + self.text.index(quote, quote == "$") + 1
+        start, end = (
+            first + offset + at + (0 if quote == "$" else value.count(quote, 0, offset + at))
+            for at in error.span
+        )
+        return Span(start, min(max(end, start + 1), self.span.end))
+
 
 def tokenize(text: str, max_nesting: int) -> list[Token]:
     """Give the tokens, the last of kind `end`. Brackets are known to be balanced afterwards."""
