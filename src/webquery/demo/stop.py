@@ -1,6 +1,6 @@
 """One stop of the tour."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 
@@ -13,10 +13,12 @@ class TourStop(NamedTuple):
     arguments: tuple[str, ...]
     """The command's arguments. `$SITE` and the like stand for origins, `$TMP` for a folder."""
     status: int = 0
-    """The exit status that the stop is meant to have."""
+    """The exit status that the command is meant to have."""
+    first: tuple[str, ...] = ()
+    """The arguments of a command that prepares for it, and must succeed."""
 
-    def filled(self, variables: Mapping[str, str]) -> list[str]:
-        arguments = list(self.arguments)
-        for name in sorted(variables, key=len, reverse=True):
-            arguments = [text.replace(f"${name}", variables[name]) for text in arguments]
-        return arguments
+
+def filled(arguments: Iterable[str], variables: Mapping[str, str]) -> list[str]:
+    for name in sorted(variables, key=len, reverse=True):
+        arguments = [text.replace(f"${name}", variables[name]) for text in arguments]
+    return list(arguments)

@@ -10,7 +10,7 @@ from webquery.demo.web import DemoWeb, modules_of
 
 
 def all_stops() -> list[TourStop]:
-    return sorted(stop for module in modules_of(stops) for stop in module.STOPS)
+    return sorted(stop for module in modules_of(stops) for stop in getattr(module, "STOPS", ()))
 
 
 def prepare(web: DemoWeb, folder: Path) -> None:

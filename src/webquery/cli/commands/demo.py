@@ -5,7 +5,7 @@ import re
 import tempfile
 import textwrap
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,10 +15,14 @@ from webquery.cli import status
 from webquery.cli.main import run
 from webquery.cli.options import Command
 from webquery.cli.output.terminal import styled
-from webquery.demo.stop import TourStop
+from webquery.demo.stop import TourStop, filled
 from webquery.demo.tour import all_stops, extra_servers, prepare
 from webquery.demo.web import DemoWeb
 from webquery.errors import Error
+
+_NEXT = """
+  webquery get URL                 scrape a list of your own
+  webquery demo --serve --no-tour  keep these sites up, with the console and the tutorial"""
 
 
 @click.command(cls=Command)
@@ -41,7 +45,7 @@ def command(serve: bool, tour: bool, port: int) -> int:
         if serve:
             _serve(web)
         else:
-            click.echo("\nTo try queries of your own on these sites: webquery demo --serve")
+            click.echo(styled("\nNext", bold=True) + _NEXT)
     return status.COMPLETE
 
 
@@ -67,16 +71,23 @@ def _tour(web: DemoWeb) -> None:
 def _run_stop(number: int, stop: TourStop, variables: Mapping[str, str]) -> None:
     click.echo(styled(f"\n{number}. {stop.title}", bold=True))
     click.echo(textwrap.fill(stop.text, 88) + "\n")
-    typed = " ".join(map(_shell_quote, stop.arguments))
-    click.echo(styled(f"$ webquery {typed}\n", fg="cyan"))
-    arguments = stop.filled(variables)
+    if stop.first:
+        _run_command(stop.first, status.COMPLETE, variables)
+        click.echo()
+    _run_command(stop.arguments, stop.status, variables)
+
+
+def _run_command(arguments: Sequence[str], expected: int, variables: Mapping[str, str]) -> None:
+    click.echo(styled(f"$ webquery {' '.join(map(_shell_quote, arguments))}", fg="cyan"))
     # The tour is for people, also where it is piped into a pager or a log.
-    exit_status = run([*arguments, "--format", "table"] if arguments[0] == "sql" else arguments)
+    as_table = ("--format", "table") if arguments[0] in ("sql", "audit") else ()
+    exit_status = run(filled([*arguments, *as_table], variables))
     if exit_status == status.INTERRUPTED:
         raise KeyboardInterrupt
-    if exit_status != stop.status:
+    if exit_status != expected:
         raise Error(
-            f"'{stop.title}' ended with status {exit_status}, not {stop.status}", code="demo-failed"
+            f"the tour's {arguments[0]} command ended with status {exit_status}, not {expected}",
+            code="demo-failed",
         )
 
 
@@ -88,10 +99,10 @@ def _shell_quote(argument: str) -> str:
 
 
 def _serve(web: DemoWeb) -> None:
-    with extra_servers(web) as addresses:
+    with extra_servers(web) as urls:
         click.echo(styled("\nThe sample web is up until Ctrl-C. In another terminal:", bold=True))
         for name, origin in web.variables.items():
             click.echo(f"  export {name}={origin}")
-        for label, address in addresses.items():
-            click.echo(f"{label}: {address}")
+        for label, url in urls.items():
+            click.echo(f"{label}: {url}")
         threading.Event().wait()

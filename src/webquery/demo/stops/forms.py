@@ -1,17 +1,17 @@
-"""Tour stops on reading and submitting forms."""
+"""Tour stops on submitting forms."""
 
 from webquery.demo.stop import TourStop
 
 STOPS = [
     TourStop(
-        70,
-        "Forms are read as people read them",
-        "These are the conditions that the search page can be asked.",
-        ("form", "$SITE/search", "--format", "table"),
+        30,
+        "All results of a search that shows only 100",
+        "--all reads the search form, and narrows the search until the parts add up to the total.",
+        ("get", "$TOWN/boats", "--all", "-o", "$TMP/boats.csv"),
     ),
     TourStop(
-        80,
-        "Ask a form by its captions",
+        40,
+        "Fill in a form by its captions",
         "Log in once, search for each author, and read the results. No HTML of the forms is named.",
         (
             "sql",

@@ -4,7 +4,7 @@ from webquery.demo.stop import TourStop
 
 STOPS = [
     TourStop(
-        10,
+        70,
         "A site is a table",
         "-> follows a link on the same server, and ->* any number of them. "
         "Rows come as they are found, and LIMIT ends the crawl.",
@@ -14,21 +14,10 @@ STOPS = [
         ),
     ),
     TourStop(
-        20,
-        "Paths cross servers",
-        "=> follows a link to another server. Which neighbours' pages speak of the lighthouse?",
-        (
-            "sql",
-            """SELECT d.title, d.url
-    FROM Document d SUCH THAT '$SITE/' => ->? d
-    WHERE d.text CONTAINS 'lighthouse' ORDER BY d.title""",
-        ),
-    ),
-    TourStop(
-        30,
+        80,
         "An audit checks every link of a site",
         "This library has a few faults. With --external and --resources it would find two more.",
-        ("audit", "$SITE/", "--format", "table"),
+        ("audit", "$SITE/"),
         status=4,
     ),
 ]

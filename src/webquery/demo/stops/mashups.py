@@ -1,4 +1,4 @@
-"""Tour stops on the country mashup."""
+"""The tour stop on the country mashup."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,12 +18,6 @@ STOPS = [
         "One keyword goes to a list of links, a drop-down list, two search boxes and a query. This "
         "writes a snapshot; `webquery demo --serve` shows the page with its live map and chart.",
         ("mashup", "$TMP/countries.wacdl", "Tamaru", "-o", "$TMP/tamaru.html"),
-    ),
-    TourStop(
-        96,
-        "The snapshot is a page like any other",
-        "These are the headlines that it took from the news site.",
-        ("select", "$TMP/tamaru.html", "[data-name=news] li a", "--format", "text"),
     ),
 ]
 

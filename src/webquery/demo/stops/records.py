@@ -1,17 +1,33 @@
-"""Tour stops on selectors, records and the report of gaps."""
+"""Tour stops on listings, records and the report of gaps."""
 
 from webquery.demo.stop import TourStop
 
 STOPS = [
     TourStop(
-        40,
-        "One selector language for HTML, XML, JSON and CSV",
-        "Every format becomes one kind of tree, so CSS works on a JSON file too.",
-        ("select", "$SITE/data/branches.json", "address > street", "--format", "text"),
+        10,
+        "A URL is enough",
+        "get finds the list, its columns and its next pages, and checks the rows against the "
+        "site's own total.",
+        ("sql", "-q", "SELECT title, author, year, price FROM '$TMP/books.csv' LIMIT 4"),
+        first=("get", "$SITE/catalogue", "-o", "$TMP/books.csv"),
+    ),
+    TourStop(
+        20,
+        "Every result says what it is missing",
+        "This listing claims 24 books but shows 20, and one has no price. "
+        "The average looks fine; the report does not, and the exit status is 3.",
+        (
+            "sql",
+            """SELECT count(*) AS books, round(avg(r.price), 2) AS average
+    FROM Document p SUCH THAT '$SITE/archive' [next]* p,
+         Record r SUCH THAT base = p MATCHES '.book'
+             COLUMNS (price DECIMAL '.price')""",
+        ),
+        status=3,
     ),
     TourStop(
         50,
-        "Pages become typed rows",
+        "Pages and files join like tables",
         "[next]* turns the catalogue's pages, £14.50 is read as a number, "
         "and the records join a CSV file that the library publishes.",
         (
@@ -23,19 +39,5 @@ STOPS = [
          JOIN Record s SUCH THAT base = '$SITE/data/stock.csv' ON s.isbn = r.isbn
     WHERE r.price > 15 ORDER BY r.price DESC""",
         ),
-    ),
-    TourStop(
-        60,
-        "Every answer says what it is missing",
-        "This listing claims 24 books but shows 20, and one has no price. "
-        "The average looks fine; the report does not, and the exit status is 3.",
-        (
-            "sql",
-            """SELECT count(*) AS books, round(avg(r.price), 2) AS average
-    FROM Document p SUCH THAT '$SITE/archive' [next]* p,
-         Record r SUCH THAT base = p MATCHES '.book'
-             COLUMNS (price DECIMAL '.price')""",
-        ),
-        status=3,
     ),
 ]

@@ -1,28 +1,10 @@
-"""The tour stop on the API, and the server for the console and for a page built on it."""
+"""The server for the console and the manual, and for a page built on it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from webquery.demo.stop import TourStop
 from webquery.demo.web import DemoWeb
 from webquery.settings.fields import Confinement, Settings
-
-STOPS = [
-    TourStop(
-        100,
-        "Ask for just the data that you need",
-        "Three of 360 competition results. `webquery serve` answers the same question at "
-        "/select, for any HTTP client; `webquery demo --serve` starts it, with a console and "
-        "a page that draws on eight such sources.",
-        (
-            "select",
-            "$CLIMBING/results.csv",
-            """r:xpath('[event = "Rock Master 2025" and rank <= 3]')""",
-            "--format",
-            "json",
-        ),
-    ),
-]
 
 
 @contextmanager
@@ -39,6 +21,7 @@ def serve(web: DemoWeb) -> Iterator[dict[str, str]]:
         with server.in_background() as api:
             yield {
                 "The console": f"{api}/#v=1&tool=sql&$url={web.origins['library']}/",
+                "The tutorial": f"{api}/manual/tutorial.md",
                 "The API": f"{api}/openapi.json",
                 "A page on /select": f"{climbing}/?api={api}",
             }
