@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 # Tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint reference benchmark fuzz
+.PHONY: demo test lint docs reference benchmark fuzz
 
 demo: $(VENV)/has-webquery
 	@$(BIN)/webquery demo
@@ -25,6 +25,10 @@ lint: $(VENV)/has-tools
 
 types-%: $(VENV)/has-tools
 	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
+
+docs: $(VENV)/has-tools
+	$(BIN)/python -m zensical build --strict --clean
+	@echo "To read and search it: $(BIN)/python -m http.server -b 127.0.0.1 -d build/manual"
 
 # Writes the commands' --help into docs/reference/command-line.md.
 reference: $(VENV)/has-webquery

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 from webquery.errors import Error
 from webquery.server.console import routes as console
 from webquery.server.listening import Server
+from webquery.server.manual import routes as manual
 from webquery.server.middleware.access_log import AccessLog
 from webquery.server.middleware.delivery import Delivery
 from webquery.server.middleware.origins import HostCheck, OriginCheck
@@ -54,7 +55,7 @@ def _routes(pool: WorkerPool, access: Access) -> FastAPI:
     )
     app.state.pool = pool
     answer_with_problems(app)
-    for router in (select.router, sql.router, forms.router, console.router):
+    for router in (select.router, sql.router, forms.router, console.router, manual.router):
         app.include_router(router)
 
     @app.head("/healthz", include_in_schema=False)
