@@ -80,9 +80,9 @@ def test_a_server_that_dies_during_the_run_leaves_gaps(raw, run):
 @pytest.mark.parametrize(
     ("said", "stall", "kind", "words"),
     [
-        (b"", True, "failed", "timed out: no answer within 0.3 s"),
+        (b"", True, "failed", "timed out: no response within 0.3 s"),
         (OK + b"Content-Length: 99\r\n\r\nab", True, "failed", "did not end"),
-        (b"", False, "failed", "without an answer"),
+        (b"", False, "failed", "without a response"),
         (b"SSH-2.0\r\n", False, "failed", "no valid response"),
         (OK + b"Content-Length: 99\r\n\r\nab", False, "truncated", "at byte 2"),
         (

@@ -57,9 +57,7 @@ def _refuse_whole_web(leaf: Node, defined: set[str]) -> None:
     if name.upper() in RANGE_KINDS and name not in defined:
         kind = RANGE_KINDS[name.upper()]
         variable = tree.alias(leaf) or name[0]
-        start = (
-            f"'https://example.org/' ->* {variable}" if kind == "Document" else "base = 'address'"
-        )
+        start = f"'https://example.org/' ->* {variable}" if kind == "Document" else "base = 'URL'"
         raise QueryError(
             f"{kind} {variable} stands for the whole web, which cannot be listed",
             remedy=f"say where to start: {kind} {variable} SUCH THAT {start}",
@@ -198,7 +196,7 @@ class Binder:
             name = table.range.variable
             raise QueryError(
                 f"{name} is no Document, so nothing can start from it",
-                remedy=f"start from a column that holds an address, such as {name}.href",
+                remedy=f"start from a column that holds a URL, such as {name}.href",
                 span=tree.span(node),
             )
         if later.select is table.select and later.range.span < table.range.span:

@@ -117,7 +117,7 @@ class Lookups:
         if len(arguments) != 1:
             name = tree.function_name(call)
             raise QueryError(
-                f"{name}() takes one address", remedy=f"write {name}(a.href)", span=tree.span(call)
+                f"{name}() takes one URL", remedy=f"write {name}(a.href)", span=tree.span(call)
             )
         return arguments[0]
 

@@ -43,7 +43,7 @@ _REMEDIES = (
     ),
     (
         "correlated|lambda expr|unnest not|lateral join cannot",
-        "compute the address in a subquery or CTE, and use its column",
+        "compute the URL in a subquery or CTE, and use its column",
     ),
     ("ambiguous", "put the table's name before the column"),
     (
@@ -51,7 +51,7 @@ _REMEDIES = (
         "check the name's spelling",
     ),
     ("group by", "add the column to GROUP BY, or wrap it in any_value()"),
-    ("extension", "fetch with Record r SUCH THAT base = 'address'; DuckDB never uses the network"),
+    ("extension", "fetch with Record r SUCH THAT base = 'URL'; DuckDB never uses the network"),
     ("disabled by configuration", "a server's callers read the web alone: use a Record range"),
     ("with name .* does not exist", "check the name's spelling; a file's name goes in quotes"),
     ("could not convert|conversion", "use TRY_CAST, or give the column its type in COLUMNS"),

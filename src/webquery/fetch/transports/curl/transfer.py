@@ -33,7 +33,7 @@ _A_DAY = 86_400
 _E_HTTP2_STREAM = 92
 _E_PROXY = 97
 _TRANSIENT = {
-    pycurl.E_GOT_NOTHING: "the server closed the connection without an answer",
+    pycurl.E_GOT_NOTHING: "the server closed the connection without a response",
     pycurl.E_RECV_ERROR: "the connection was reset",
     pycurl.E_SEND_ERROR: "the connection was reset",
     pycurl.E_PARTIAL_FILE: "the connection closed",
@@ -198,7 +198,7 @@ class Transfer:
         return result
 
     def time_out(self, seconds: float) -> TransportError:
-        what = "the answer did not end" if self._lines else "no answer"
+        what = "the response did not end" if self._lines else "no response"
         sent = self._may_have_sent()
         self.clear_buffers()
         detail = f"timed out: {what} within {seconds:g} s"
@@ -222,7 +222,7 @@ class Transfer:
     def _error(self, code: int, message: str) -> TransportError:
         sent = self._may_have_sent()
         if code in _TRANSIENT and self._size:
-            detail = f"the answer broke off at byte {self._size:,}: {_TRANSIENT[code]}"
+            detail = f"the response broke off at byte {self._size:,}: {_TRANSIENT[code]}"
             return TransportError("truncated", detail, transient=True, sent=True, code="cut-body")
         if code in _TRANSIENT and not self._proxy_declined():
             remedy = f"try later; {self._other_scheme()}" if self._met_silence() else None
