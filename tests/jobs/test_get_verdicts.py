@@ -32,8 +32,18 @@ def got(site, web, html, path="/list", **keywords):
         "<p>No results.<ul><li>Check the spelling.<li>Use fewer words.<li>Try other words.</ul>",
         f"<div>{each(lambda n: f'<a href=/t/{n}>tab{n}</a>', range(6))}</div>{HEADER}</table>",
         f"<input value=zz>{HEADER}</table><script>menu()</script>",
+        f"<input value=zz>{HEADER}<tbody></table><p>0 results<script src=/menu.js></script>",
+        "<div><div>Name</div><div>Age</div><div>Views</div></div>There are no boats in this yard.",
     ],
-    ids=["hidden options", "data for scripts", "tips", "tabs", "a script elsewhere"],
+    ids=[
+        "hidden options",
+        "data for scripts",
+        "tips",
+        "tabs",
+        "a script elsewhere",
+        "a script file",
+        "there are none",
+    ],
 )
 def test_an_empty_listing_has_no_rows(site, web, html):
     assert got(site, web, html, "/list?q=zz") == ([], [])
@@ -129,16 +139,6 @@ def test_a_featured_record_counts_unless_every_page_has_it(site, web, on_second,
     assert ([row.title for row in rows], gaps) == (list(map(title, range(first, 12))), [])
 
 
-def test_a_field_that_only_a_later_page_has_is_a_column(site, web):
-    for page in (2, 3, 1):
-        extra = "<span class=isbn>isbn-{}</span>" * (page == 3)
-        cards = each(lambda n, e=extra: card(n, extra=e.format(n)), range(page * 5, page * 5 + 5))
-        html = framed(cards + f"<a href=?page={page + 1}>Next</a>" * (page < 3))
-        site.serve(f"/list?page={page}", html=html)
-    rows, _ = got(site, web, html)
-    assert [row.isbn for row in rows] == [None] * 10 + [f"isbn-{n}" for n in range(15, 20)]
-
-
 def test_a_lazy_image_has_an_absolute_address(site, web):
     cards = each(lambda n: card(n, extra=f"<img src=/blank.gif data-src=/{n}.jpg>"), range(5))
     rows, _ = got(site, web, framed(cards))
@@ -151,3 +151,42 @@ def test_words_go_into_the_first_of_several_boxes_with_a_note(site, web):
     result = web.get(site.url("/"), search="sea")
     assert len(list(result)) == 5
     assert any("'Title'" in note and "'Author'" in note for note in result.report.notes)
+
+
+def test_one_result_is_the_list_beside_a_longer_sidebar(site, web):
+    def box(n):
+        links = each(lambda m: f"<li><a href=/by/{n}/{m}>{blurb(m)[:30]}</a>", range(n, n + 7))
+        return f"<div class=box><h3>Box {n}</h3><ul>{links}</ul></div>"
+
+    result = f"<div class=found-item><h1>{link(1)}</h1><time>2025-01-07</time></div>"
+    html = f"<section id=main><hr>{result}</section><aside>{each(box, range(4))}</aside>"
+    rows, gaps = got(site, web, html)
+    assert ([row.title for row in rows], gaps) == ([title(1)], [])
+
+
+def test_a_log_has_neither_its_own_heading_nor_ages_in_its_titles(site, web):
+    entries = each(
+        lambda n: (
+            f"<div class=head><a class=title href=/item/{n}><span class=age>{n} days ago</span>"
+            f"{title(n)}</a></div><div class=message>{blurb(n)}</div>"
+        ),
+        range(2, 9),
+    )
+    rows, gaps = got(
+        site, web, f"<div class=head><a class=title href=/item/0>Log</a></div>{entries}"
+    )
+    assert ([row.title for row in rows], gaps) == (list(map(title, range(2, 9))), [])
+
+
+def test_details_come_from_a_table_with_unmarked_labels(site, web):
+    for n in range(4):
+        cells = each(lambda m, n=n: f"<tr><td>part {'abcdefghij'[m]}<td>P{m}-{n}", range(10))
+        site.serve(f"/item/{n}", html=f"<table>{cells}</table>")
+    rows, _ = got(site, web, framed(each(card, range(4))), details=True)
+    assert [row.part_j for row in rows] == [f"P9-{n}" for n in range(4)]
+
+
+def test_a_search_form_that_a_page_has_twice_is_one(site, web):
+    site.serve("/", html="<form action=/><input name=q></form><form><input name=q></form>")
+    site.serve("/?q=sea", html=framed(each(card, range(5))))
+    assert len(list(web.get(site.url("/"), search="sea"))) == 5

@@ -13,6 +13,16 @@ from webquery.settings.fields import Settings
 
 
 @dataclass(frozen=True, slots=True)
+class RecordsLater:
+    """Takes nothing, but marks a page as one whose records are read once its list is chosen."""
+
+    kind: ClassVar[str] = "Record"
+
+    def __call__(self, page: Page) -> None:
+        return None
+
+
+@dataclass(frozen=True, slots=True)
 class RecordsOf:
     """The extractor of a Record range. It gives a page's records, and any need for scripts."""
 

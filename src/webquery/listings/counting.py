@@ -53,7 +53,7 @@ def count_rows(pages: Sequence[ReadPage]) -> RowCount:
         number
         for found in others
         for number, index in found[1:]
-        if not _overlaps_by_design(keyed[number], index)
+        if not _overlaps_by_design(keyed[number - 1], keyed[number], index)
     ]
     if moved and keyed[0].tally.model == "html" and not _are_regular(sizes):
         moved = []  # These are no slices of one list, but such as the tags of a run of articles.
@@ -85,9 +85,26 @@ def _is_pinned(found: list[tuple[int, int]], sizes: list[int]) -> bool:
     return first_page == 0 and first_index < min(_MOST_STICKY, sizes[0] // 3)
 
 
-def _overlaps_by_design(page: ReadPage, index: int) -> bool:
-    """A cursor may name the last row read, which then heads the next page."""
-    return index == 0 and _has_cursor(position_of(page.page.url))
+def _overlaps_by_design(before: ReadPage, page: ReadPage, index: int) -> bool:
+    """A cursor, key or date may name the last row read, which then heads the next page.
+
+    So may an offset that steps by one less than a page.
+    """
+    here, earlier = position_of(page.page.url), position_of(before.page.url)
+    is_last_again = (before.tally.keys or [0])[-1] == (page.tally.keys or [1])[0]
+    if here.number is None:
+        is_meant = _is_key(here, earlier)
+    else:
+        step = here.number - (earlier.number or 0)
+        is_meant = here.counts_rows and step == before.tally.count - 1
+    return index == 0 and (_has_cursor(here) or (is_meant and is_last_again))
+
+
+def _is_key(here: PagePosition, earlier: PagePosition) -> bool:
+    """Tell a date, a time or a hash in the URL from a page's number under an unknown name."""
+    changed = [value for _, value in set(here.query) - set(earlier.query)]
+    changed += set(here.path.split("/")) - set(earlier.path.split("/"))
+    return any(len(value) > 5 and any(map(str.isdecimal, value)) for value in changed)
 
 
 def _has_cursor(position: PagePosition) -> bool:

@@ -16,6 +16,7 @@ from webquery.locate.labels import (
     label_prefix,
     label_text,
     label_within,
+    plain_label_before,
     words_before,
 )
 from webquery.locate.lists.outline import EMPHASIS, HEADINGS
@@ -71,7 +72,7 @@ class _Aligner:
         is_text = _is_text(elements)
         is_markup = in_text and not first.attr("class") and first.tag in EMPHASIS
         if is_text and not is_markup:
-            yield _text_field(places, elements, is_list)
+            yield _text_field(places, elements, is_nested=depth > 1)
         if first.tag == "a" and not is_list and first.attr("href"):
             yield FoundField("link", places, part="::attr(href)")
         if depth >= _DEEPEST or self._visited > _MOST_PLACES or (is_list and is_text):
@@ -80,13 +81,17 @@ class _Aligner:
             images = {at: found[0].select("img")[:1] for at, found in places.items()}
             below = [{at: found for at, found in images.items() if found}]
         else:
-            below = list(_children(places, self._skips))
+            below = list(_children(places, self._skips, is_nested=depth > 0))
         for inner in filter(None, below):
             yield from self.fields(inner, depth + 1, in_text=in_text or is_text)
 
 
-def _text_field(places: Places, elements: list[Element], is_list: bool) -> FoundField:
-    for find, part in ((label_within, "::text"), (label_before, "")):
+def _text_field(places: Places, elements: list[Element], *, is_nested: bool) -> FoundField:
+    is_list = len(elements) > len(places)
+    finders = [(label_within, "::text"), (label_before, "")]
+    if is_nested and len(places) > 1:
+        finders.append((plain_label_before, ""))
+    for find, part in finders:
         labels = [label for label in map(find, elements) if label is not None]
         if len(labels) == len(elements) and len(texts := set(map(label_text, labels))) == 1:
             return FoundField("text", places, "", part, texts.pop(), labels, is_list)
@@ -125,7 +130,9 @@ def _is_prose(elements: list[Element]) -> bool:
     return is_long or (len(set(counts) - {0}) > 1 and max(counts) > 2)
 
 
-def _children(places: Places, skips: Callable[[Element], bool]) -> Iterator[Places]:
+def _children(
+    places: Places, skips: Callable[[Element], bool], *, is_nested: bool
+) -> Iterator[Places]:
     """Sort the children of the elements at one place into the places below it."""
     below: dict[tuple[str, ...], Places] = {}
     labels: Counter[str] = Counter()
@@ -136,6 +143,8 @@ def _children(places: Places, skips: Callable[[Element], bool]) -> Iterator[Plac
         for child in child_elements(element)[:60]
         if _may_be_field(child) and not skips(child)
     ]
+    plain = _plain_labels(children, len(places)) if is_nested else {}
+    children = [(at, child, label or plain.get(child, "")) for at, child, label in children]
     # What HTML marks as a label is one, however rare.
     labels.update(label for _, _, label in children)
     labels.update(label for _, child, label in children if child.tag in ("td", "dd"))
@@ -152,12 +161,21 @@ def _children(places: Places, skips: Callable[[Element], bool]) -> Iterator[Plac
         for look in [look_of(child)]
     }
     are_labels = {label_before(child) or label_within(child) for child in keys if keys[child]}
+    are_labels.update(map(plain_label_before, plain))
     for at, child, _ in children:
         if child not in are_labels:
             below.setdefault((*look_of(child), keys[child]), {}).setdefault(at, []).append(child)
     is_in_list = any(len(elements) > 1 for elements in places.values())
     for inner in below.values():
         yield from [inner] if is_in_list else _told_apart(inner)
+
+
+def _plain_labels(children: list[tuple[int, Element, str]], records: int) -> dict[Element, str]:
+    """Give the cells of a table within a record whose first cells are the same in every record."""
+    cells = [child for _, child, label in children if child.tag == "td" and not label]
+    found = {cell: label_text(label) for cell in cells if (label := plain_label_before(cell))}
+    uses = Counter(found.values())
+    return {cell: text for cell, text in found.items() if uses[text] == records > 1}
 
 
 def _may_be_field(element: Element) -> bool:

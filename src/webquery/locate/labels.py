@@ -33,6 +33,14 @@ def label_before(element: Element) -> Element | None:
     return before if is_label else None
 
 
+def plain_label_before(cell: Element) -> Element | None:
+    """Give the unmarked first of two cells, which is a label if other records have it too."""
+    before = _previous(cell) if cell.matches("td + td:nth-child(2):last-child") else None
+    if not isinstance(before, Element) or before.find("a") is not None:
+        return None
+    return before if _LABEL.fullmatch(_short_text(before)) else None
+
+
 def label_within(element: Element) -> Element | None:
     """Give the label that begins an element whose own text is the value: `<b>Size:</b> 4`."""
     first = next(filter(_shows, element.children), None)

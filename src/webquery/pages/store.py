@@ -70,6 +70,8 @@ class PageStore:
         self.documents: list[StoredPage] = []
         self.is_stopping = False
         """Any thread may set this. What has not arrived by then fails, as at a limit."""
+        self.on_records: Callable[[str, StoredPage], None] | None = None
+        """Called with a Record range's name and each page in which it finds records."""
         self._reader = _open_reader(settings, ledger)
         self.fetcher = self._reader.fetcher
         self._spill = SpillStore()

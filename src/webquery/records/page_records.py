@@ -125,7 +125,7 @@ def _fields(page: Page, rows: Rows, spec: RecordSpec, settings: Settings) -> lis
     return [declared_field(page, rows, column, settings) for column in spec.columns]
 
 
-def _awaits_script(page: Page) -> bool:
+def awaits_script(page: Page) -> bool:
     """Tell whether a script may yet fill an empty table.
 
     It is not so where the server has answered a search, and no table has an id or data for one.
@@ -143,7 +143,7 @@ def _awaits_script(page: Page) -> bool:
 
 def _says_empty(page: Page, rows: Rows, spec: RecordSpec) -> bool:
     if page.model == "html":
-        return (rows.stated_empty and not _awaits_script(page)) or says_empty(page)
+        return (rows.stated_empty and not awaits_script(page)) or says_empty(page)
     if rows.stated_empty:
         return True
     try:

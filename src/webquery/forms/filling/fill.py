@@ -1,5 +1,6 @@
 """Choose the form that a `SUBMIT` means, and fill it in."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
@@ -76,7 +77,7 @@ def _fill_best(
     best = [form for rank, form in ranked if rank == min(ranks)]
     candidates = [_fill(form, criteria, area) for form in best]
     # A page often repeats its search form, above and below the results.
-    if len({_effect(filled) for filled in candidates}) > 1:
+    if len({_effect(filled, page) for filled in candidates}) > 1:
         offers = _describe_all(best, names=True)
         raise QueryError(
             f"{len(best)} forms of {page.url} fit this SUBMIT",
@@ -211,11 +212,14 @@ def _use_filter_row(edits: FormEdits, rows: list[Condition], caption: str) -> Co
     )
 
 
-def _effect(filled: FilledForm) -> tuple[object, ...]:
+def _effect(filled: FilledForm, page: Page) -> tuple[object, ...]:
     """Give what tells two filled forms apart: their action, method and edited values."""
     edited = {control.name for control in filled.edits}
     entries = [e for e in entry_list(filled, "UTF-8") if e.name in edited or not edited]
-    return filled.attribute("action"), filled.attribute("method").lower() == "post", *entries
+    action, is_post = filled.attribute("action"), filled.attribute("method").lower() == "post"
+    url = (page.resolve(action) if action else page.url) or action
+    # A GET replaces the query of its action.
+    return url.partition("#")[0] if is_post else re.split("[?#]", url)[0], is_post, *entries
 
 
 def _describe(form: Form) -> str:

@@ -1,14 +1,16 @@
 """Writes the query that reads a whole listing, and starts it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice, takewhile, tee
+from itertools import chain, islice, takewhile
 
 from webquery.browser.needs import needs_browser
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.errors import SourceError, UsageError
+from webquery.jobs.get.late_fields import watch_for_fields
+from webquery.jobs.get.repeats import needs_distinct
 from webquery.jobs.get.survey import Survey, detail_pages, goes_on
 from webquery.navigation.pagination.next_data import may_have_more
 from webquery.pages.store import PageStore
@@ -17,10 +19,10 @@ from webquery.records.auto.details import DetailFields, detail_fields, listed_ro
 from webquery.records.auto.embedded import embedded_list
 from webquery.records.auto.examples import choose_like
 from webquery.records.auto.idle import idle_columns, left_out_note, without
-from webquery.records.auto.later_fields import with_later_fields
+from webquery.records.auto.later_fields import LaterFields
 from webquery.records.auto.query_text import as_query, name_text, range_text
 from webquery.records.fields import Field
-from webquery.records.page_records import read_records
+from webquery.records.page_records import awaits_script, read_records
 from webquery.records.spec import RecordSpec
 from webquery.report.ledger import Ledger
 from webquery.run import Run
@@ -66,6 +68,10 @@ class WrittenQuery:
     notes: list[str]
     has_more_pages: bool = False
     """Whether the listing goes on past what the query reads."""
+    spec: RecordSpec = field(default_factory=RecordSpec)
+    """The range `r` of a query that `start` wrote."""
+    pages: Sequence[Page] = ()
+    """The pages from which `start` chose that range's list."""
 
 
 def start(
@@ -127,16 +133,20 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
     is_surveyed = wanted.limit is None and not wanted.all
     later: Iterator[Page] = islice(seen.later_pages(), _MOST_SURVEYED if is_surveyed else 0)
     store.ledger.gathered = store.ledger.expected = 0
-    if is_surveyed and seen.pages[1:]:
-        later, scanned = tee(later)
-        choice = replace(
-            choice, spec=with_later_fields(choice.spec, choice.lists, scanned, settings)
-        )
+    fields = LaterFields(choice.spec, lambda: seen.pages, settings)
+    scanned = list(seen.pages)
+    for page in later if fields.may_grow else ():
+        fields.see(page)
+        scanned.append(page)
+    choice = replace(choice, spec=fields.spec)
+    watch_for_fields(store, fields, set(seen.ids))
     if gap := choice.gap(seen.pages[0].url, "--list 1 accepts it, and --list 2 reads another"):
         store.ledger.add(gap)
         choice = replace(choice, doubt=None)
-    looked_at = () if wanted.all else chain(seen.pages, later)
+    looked_at = () if wanted.all else chain(scanned, later)
     spec, notes = _without_idle(choice, looked_at, settings, wanted.like)
+    if is_distinct := needs_distinct(scanned, spec, settings):
+        notes.append("the records that are on more than one page are given once")
     details = None
     if wanted.details:
         listed = listed_rows(seen.pages[0], spec, settings)
@@ -147,7 +157,9 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
             notes.append(f"--details adds nothing: {_why_no_details(len(pages))}")
     for note in notes:
         store.ledger.add(note)
-    return WrittenQuery(_text(wanted, spec, choice, details), notes)
+    return WrittenQuery(
+        _text(wanted, spec, choice, details, is_distinct), notes, spec=spec, pages=seen.pages
+    )
 
 
 def _without_idle(
@@ -182,7 +194,8 @@ def _choose(pages: list[Page], wanted: Wanted, settings: Settings, ledger: Ledge
             return choose_like(pages, wanted.like, settings)
         choice = choose(pages, settings, number=wanted.number)
     except SourceError as error:
-        if error.code == "no-records":
+        is_answered = isinstance(error, EmptyListingError) and not awaits_script(pages[0])
+        if error.code == "no-records" and not is_answered:
             _require_no_scripts(pages[0], settings)
         raise
     if choice.flaw:
@@ -207,7 +220,11 @@ def _why_no_details(count: int) -> str:
 
 
 def _text(
-    wanted: Wanted, spec: RecordSpec, choice: ListChoice, details: DetailFields | None
+    wanted: Wanted,
+    spec: RecordSpec,
+    choice: ListChoice,
+    details: DetailFields | None,
+    is_distinct: bool = False,
 ) -> str:
     renamed = choice.renamed.items()
     names = ", ".join(f"{name_text(old)} AS {name_text(new)}" for old, new in renamed)
@@ -218,9 +235,10 @@ def _text(
     ranges = f"Document p SUCH THAT {quote_string(wanted.url)}{search} [next]* p,\n"
     ranges += range_text("r", "p", spec)
     limit = "" if wanted.limit is None else f"\nLIMIT {wanted.limit}"
+    select = "SELECT DISTINCT" if is_distinct else "SELECT"
     if details:
         # A limit outside the join would come only after a whole page's details were fetched.
-        ranges = f"(SELECT r.* FROM {ranges}{limit}) r" if limit else ranges
+        ranges = f"({select} r.* FROM {ranges}{limit}) r" if limit else ranges
         ranges, limit = f"{ranges}\nLEFT JOIN {range_text('d', details.link, details.spec)}", ""
     selected = (",\n  " if len(items) > 2 else ", ").join(items)
-    return f"SELECT {selected}\nFROM {ranges}{limit}\n"
+    return f"{select} {selected}\nFROM {ranges}{limit}\n"

@@ -48,6 +48,8 @@ class Survey:
         )
         self._reached = filter(None, walk.run([start]))
         self.session = 0
+        self.ids: set[int] = set()
+        """Those of the stored pages that it has given."""
         self.pages: list[Page] = []
         """The first page and, if that is HTML and has a next one, the second."""
         for page in self.later_pages():
@@ -58,6 +60,7 @@ class Survey:
     def later_pages(self) -> Iterator[Page]:
         for reached in self._reached:
             self.session = reached.document.session
+            self.ids.add(reached.document.id)
             yield self._reader.opened(self._store.page(reached.document))
 
 

@@ -5,17 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from webquery.locate.class_names import RECORD_WORDS, is_lasting, words_of
+from webquery.locate.class_names import is_lasting
 from webquery.locate.lists.links import url_form
-from webquery.locate.lists.outline import EMPHASIS, OutlineBox
+from webquery.locate.lists.outline import EMPHASIS, SIDE_REGIONS, OutlineBox
 
 _NO_RECORDS = EMPHASIS | {"th", "thead", "tfoot", "img", "button", "label", "input", "option"}
 _MOST_TEMPLATES = 40
-_LIST_WORDS = frozenset({"list", "listing", "results", "items", "products", "entries"})
 _LABELLED_ROWS = ":scope > tbody > tr > th:first-child + td:last-child"
-_LONGEST_LONE = 1000
 _LONGEST_TAIL = 6
-_SIDE_REGIONS = ("furniture", "aside", "widget", "pager")
 
 
 @dataclass(eq=False)
@@ -48,34 +45,9 @@ def similarity(one: frozenset[str], other: frozenset[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1.0
 
 
-def is_side(box: OutlineBox, page_size: int) -> bool:
-    """Tell a menu, sidebar or the like. What holds most of the page is none, by any name."""
-    most = 0.4 if box.region == "widget" else 0.7
-    return box.region in _SIDE_REGIONS and (box.size < most * page_size or box.tag == "nav")
-
-
-def side_region(box: OutlineBox, page_size: int) -> OutlineBox | None:
+def side_region(box: OutlineBox) -> OutlineBox | None:
     """Give the menu, sidebar or the like that a box lies in, if any."""
-    return next((above for above in box.ancestors() if is_side(above, page_size)), None)
-
-
-def lone_records(boxes: Sequence[OutlineBox]) -> Iterator[Group]:
-    """Yield the only item of each box that is marked as a list, as when a search has one result."""
-    articles = [box for box in boxes if box.tag == "article"]
-    is_teaser = len(articles) == 1 and articles[0].size <= _LONGEST_LONE
-    if is_teaser and articles[0].element.select_one(":is(h2, h3) a[href]:not([href^='#'])"):
-        yield Group(articles)
-    for box in boxes[1:]:
-        items = [each for each in box.children if each.size and not _is_header_row(each)]
-        if not 0 < len(items) < 3 or box.size > _LONGEST_LONE or box.tag == "table":
-            continue
-        names = words_of(f"{' '.join(box.classes)} {box.element.attr('id') or ''}")
-        is_list = box.tag in ("ul", "ol", "tbody") or not _LIST_WORDS.isdisjoint(names)
-        is_item = not RECORD_WORDS.isdisjoint(words_of("".join(items[-1].classes[:1]))[-1:])
-        if (is_list and len(items) == 1) or (is_item and items[0].mark != items[-1].mark):
-            yield Group(items[-1:])
-        elif [each.tag for each in items] == ["dt", "dd"]:
-            yield Group(items[:1])
+    return next((above for above in box.ancestors() if above.is_side), None)
 
 
 def like_groups(boxes: Sequence[OutlineBox]) -> Iterator[Group]:
@@ -89,9 +61,9 @@ def like_groups(boxes: Sequence[OutlineBox]) -> Iterator[Group]:
     for box in boxes[1:]:
         assert box.parent is not None
         step = _table_kind(box) if box.tag == "table" else box.tag
-        key = path_of[box.parent.start], step, box.parent.region in _SIDE_REGIONS
+        key = path_of[box.parent.start], step, box.parent.region in SIDE_REGIONS
         path_of[box.start] = path = paths.setdefault(key, len(paths) + 1)
-        if (box.size or box.images) and box.tag not in _NO_RECORDS and not _is_header_row(box):
+        if (box.size or box.images) and box.tag not in _NO_RECORDS and not is_header_row(box):
             pools.setdefault(path, []).append(box)
     by_class, by_id = _contexts(boxes, with_ids=False), _contexts(boxes, with_ids=True)
     for pool in pools.values():
@@ -109,7 +81,7 @@ def _table_kind(table: OutlineBox) -> str:
     return f"table {_section_id(table)} {words}"
 
 
-def _is_header_row(box: OutlineBox) -> bool:
+def is_header_row(box: OutlineBox) -> bool:
     if box.tag != "tr" or box.parent is None:
         return False
     is_all_names = all(cell.tag == "th" or not cell.size for cell in box.children)

@@ -9,7 +9,8 @@ from heapq import nlargest
 from turbohtml import Document, Element
 
 from webquery.locate.class_names import lasting_classes
-from webquery.locate.lists.groups import Group, like_groups, lone_records, similarity
+from webquery.locate.lists.groups import Group, like_groups, similarity
+from webquery.locate.lists.lone import lone_records
 from webquery.locate.lists.membership import settled, with_leading
 from webquery.locate.lists.outline import outline
 from webquery.locate.lists.scoring import Evidence, Scorer, is_prose

@@ -17,7 +17,9 @@ _LEADING = re.compile(r"feature|hero|\blead|latest|newest|highlight|spotlight|st
 
 def settled(group: Group, boxes: Sequence[OutlineBox]) -> Group:
     key = key_link(group.members, boxes)
+    stubs = _stubs(group)
     members = [m for m in group.members if not is_filler(boxes[m.start : m.end], group, key)]
+    members = [m for m in members if m not in stubs]
     search = _Search(
         Group(members) if len(members) >= 0.6 * len(group.members) else group, key, boxes
     )
@@ -33,6 +35,14 @@ def with_leading(group: Group, scorer: Scorer) -> Group:
     search = _Search(group, key_link(group.members, scorer.boxes), scorer.boxes)
     leading = [box for box in search.leading() if not scorer.share_repeated(Group([box]))]
     return Group([*leading, *group.members], group.whole) if leading else group
+
+
+def _stubs(group: Group) -> list[OutlineBox]:
+    """Give a first member that is only a head, where each other record goes on in siblings."""
+    first, *others = group.records
+    is_stub = len(first) == 1 and len(others) > 2 and all(len(each) > 1 for each in others)
+    is_lesser = group.sizes[0] < min(group.sizes[1:], default=0) / 2
+    return first if is_stub and is_lesser and first[0].tag != "dt" else []
 
 
 class _Search:
@@ -88,7 +98,7 @@ class _Search:
                 continue
             if not _is_marked_leading(box):
                 continue
-            if (side := side_region(box, self._boxes[0].size)) and not _is_marked_leading(side):
+            if (side := side_region(box)) and not _is_marked_leading(side):
                 continue
             # It has the fields that the others have, which a teaser does not.
             named = {mark for mark in self.group.core if "." in mark}
@@ -177,9 +187,8 @@ class _Search:
         return is_more and is_linked and box.links <= 3 * self._first.links + 2
 
     def _is_in_view(self, box: OutlineBox) -> bool:
-        size = self._boxes[0].size
         is_shown = not any(above.is_hidden for above in box.ancestors())
-        return is_shown and side_region(box, size) is side_region(self._first, size)
+        return is_shown and side_region(box) is side_region(self._first)
 
     def _inside(self, box: OutlineBox) -> Sequence[OutlineBox]:
         return self._boxes[box.start : box.end]

@@ -11,6 +11,7 @@ from webquery.locate.lists.regions import Region, region_of
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 EMPHASIS = frozenset({"b", "i", "em", "strong", "u", "mark", "sub", "sup", "font", "code", "wbr"})
+SIDE_REGIONS = ("furniture", "aside", "widget", "pager")
 
 _NO_CONTENT = frozenset(
     "script style template noscript svg select datalist iframe textarea br link meta".split()
@@ -31,6 +32,8 @@ class OutlineBox:
     region: Region | None
     is_hidden: bool
     href: str | None
+    is_side: bool = False
+    """Whether it is a menu, a sidebar or the like."""
     start: int = 0
     end: int = 0
     """It holds the boxes whose `start` lies between its own and this."""
@@ -75,7 +78,18 @@ def outline(tree: Document) -> list[OutlineBox]:
         box.own_text = " ".join(reversed(texts))
     for box in reversed(boxes):
         _add_up(box)
+    mains = [box for box in boxes if box.size and (box.region == "main" or box.tag == "article")]
+    for box in boxes:
+        box.is_side = box.region in SIDE_REGIONS and _is_side(box, boxes[0].size, mains)
     return boxes
+
+
+def _is_side(box: OutlineBox, page_size: int, mains: list[OutlineBox]) -> bool:
+    """What holds most of the page is no sidebar by any name, unless the main part is elsewhere."""
+    if box.size < (0.4 if box.region == "widget" else 0.7) * page_size or box.tag == "nav":
+        return True
+    is_outside = not any(box.holds(main) for main in mains)
+    return box.region != "widget" and is_outside and any(not main.holds(box) for main in mains)
 
 
 def _box(element: Element, parent: OutlineBox | None, is_hidden: bool) -> OutlineBox:

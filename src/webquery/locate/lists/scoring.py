@@ -8,7 +8,7 @@ from functools import cached_property
 from turbohtml import Document, Text
 
 from webquery.documents.visible.styles import styles_of
-from webquery.locate.lists.groups import Group, is_side, side_region
+from webquery.locate.lists.groups import Group, side_region
 from webquery.locate.lists.outline import EMPHASIS, HEADINGS, OutlineBox
 
 _CONTROLS = "label, select, textarea, input:not([type=hidden], [type=checkbox], [type=submit])"
@@ -95,7 +95,10 @@ class Scorer:
                 len(group.members) > 4 and traits.fields >= 2 and side.tag not in ("nav", "footer")
             )
             is_much = is_long and sum(group.sizes) > 0.3 * self.boxes[0].size
-            return is_much or (traits.fields >= 3 and side.region in ("aside", "widget"))
+            is_full = traits.fields >= 3 and side.region in ("aside", "widget")
+            # The boxes of a sidebar are each a list of links.
+            are_menus = sum(box.links for box in group.members) > 5 * len(group.members)
+            return is_much or (is_full and not are_menus)
         if len(group.members) == 1:
             return traits.fields >= 2 and (traits.linked > 0 or _has_header(group))
         return traits.distinct > 0.5 and (
@@ -103,10 +106,10 @@ class Scorer:
         )
 
     def _side(self, group: Group) -> OutlineBox | None:
-        member, size = group.members[len(group.members) // 2], self.boxes[0].size
+        member = group.members[len(group.members) // 2]
         # The items of a restaurant's menu may well have that word in their class.
         is_own = member.region == "furniture" and len(group.members) < 5
-        return member if is_own else side_region(member, size)
+        return member if is_own else side_region(member)
 
     def is_paged(self, group: Group) -> bool:
         """Tell whether a stated count, a pager or the second page marks it as the listing."""
@@ -138,7 +141,7 @@ class Scorer:
         """The length of the page's text, but for its menus and sidebars."""
         size, end = self.boxes[0].size, 0
         for box in self.boxes:
-            if box.start >= end and (box.is_hidden or is_side(box, self.boxes[0].size)):
+            if box.start >= end and (box.is_hidden or box.is_side):
                 size, end = size - (0 if box.is_hidden else box.size), box.end
         return size
 

@@ -8,6 +8,7 @@ from turbohtml import Element
 
 from webquery.documents.page import Page
 from webquery.navigation.pagination import pager_markup as markup
+from webquery.navigation.pagination.jump_links import jump_url
 from webquery.navigation.pagination.page_numbers import leads_back, position_of
 from webquery.navigation.pagination.url_formats import changes_format
 
@@ -28,14 +29,14 @@ _LONGEST_LABEL = 30
 
 
 def continuing_url(page: Page) -> str | None:
-    """Give the URL of a bare "More" that sets a date or a key on the listing's own path."""
+    """Give the URL of a bare "More" that sets a date or a key on its own path, or of a jump."""
     for link, label in reversed(_short_links(page)):
         if _MORE.fullmatch(label) and not _UPWARDS.search(label):
             changed = _changes(link, page)
             places = [name for name, value in changed.items() if _PLACE.match(value)]
             if places and not any(map(_SIZE.search, changed)):
                 return markup.target(link, page)
-    return None
+    return jump_url(page)
 
 
 def link_to_more(page: Page) -> str | None:

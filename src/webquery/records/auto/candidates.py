@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from webquery.locate.class_names import lasting_classes, lasting_stems, words_of
 from webquery.locate.fields import FoundField
@@ -65,10 +65,15 @@ class ColumnCandidate:
             return True
         if self.field.kind != "text" or any(each.matches(_ACTIONS) for each in self.around):
             return self.count == 1 and self.field.kind != "text"
+        if self.count == 2 and self.share == 1:
+            # One label on links to different pages is that of an action.
+            return len({found[0].attr("href") for found in self.field.places.values()}) == 1
         return self.count < 3 or (self.share < 0.8 and self.around[0].tag != "a")
 
     def _read(self, elements: Sequence[Element]) -> str:
         part = self.field.part
+        if part == "::text" and self.role:
+            return " ".join(own_texts(each)[0] for each in elements)
         if part.startswith("::attr("):
             return " ".join((each.attr(part[7:-1]) or "").strip() for each in elements)
         return " ".join(
@@ -84,13 +89,35 @@ def names_of(element: Element) -> list[str]:
     return [*filter(None, stated), *lasting_classes(element), *stems]
 
 
+def own_texts(element: Element) -> list[str]:
+    texts = (" ".join(node.data.split()) for node in element.children if type(node) is Text)
+    return list(filter(None, texts))
+
+
 def without_doubles(candidates: list[ColumnCandidate]) -> list[ColumnCandidate]:
     """Leave out each field that another repeats. One with a role stays, and else the fuller."""
     kept: list[ColumnCandidate] = []
     for each in sorted(candidates, key=lambda each: (each.role is None, -each.share)):
         if each.role in ("title", "url") or not any(_repeats(each, other) for other in kept):
             kept.append(each)
-    return [each for each in candidates if each in kept]
+    return [each for each in candidates if each in kept and not _only_joins(each, kept)]
+
+
+def _only_joins(one: ColumnCandidate, others: list[ColumnCandidate]) -> bool:
+    """Tell a line that has nothing but other fields and fixed words, as `by Ann on 4 May` has."""
+    if one.role or one.field.kind != "text" or one.count < 3 or one.field.first.find() is None:
+        return False
+    parts = [
+        each
+        for each in others
+        if each is not one and each.field.kind == "text" and one.field.first in each.around[1:]
+    ]
+    rests = set()
+    for at, text in enumerate(one.values):
+        for part in parts:
+            text = text and text.replace(part.values[at] or "", "", 1)
+        rests.add(text)
+    return bool(parts) and len(rests - {None}) == 1
 
 
 def _repeats(one: ColumnCandidate, other: ColumnCandidate) -> bool:

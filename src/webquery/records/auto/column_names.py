@@ -14,7 +14,7 @@ _EMPTY_WORDS = RECORD_WORDS - {"comment", "review", "topic", "thread"} | frozens
     """wrapper wrap inner outer container box block main left right top bottom text txt link list
     meta info data field fields value cell col column views header footer body content contents
     inline small large trailing leading details detail span div icon btn button element node search
-    font light lbl sub the muted links
+    font light lbl sub the muted links markdown prose rendered
     ellipsis middle holder section area group grid flex""".split()
 )
 _BY_TAG = {"address": "address", "cite": "source", "blockquote": "quote"}
@@ -46,8 +46,12 @@ def _names(candidate: ColumnCandidate) -> Iterator[str]:
     if len(unit := identifier(unit_of(candidate.texts))) > 2:
         yield unit
     yield "description" if element.tag == "dd" and candidate.field.sibling else ""
+    if candidate.field.is_list and not {"tag", "tags"}.isdisjoint(candidate.words(3)):
+        yield "tags"
     yield _from_classes(element, candidate)
     yield _short(" ".join(w for w in label.lower().split() if w not in _SMALL_WORDS))
+    prefixes = {text.partition(": ")[0] if ": " in text else "" for text in candidate.texts}
+    yield _short(prefixes.pop()) if len(prefixes) == 1 < len(candidate.texts) else ""
     yield _spoken_name(candidate)
     for above in candidate.around[1:3]:
         yield _from_classes(above, candidate)

@@ -52,7 +52,7 @@ def looks_like_dates(texts: Sequence[str]) -> bool:
     return sum(map(_is_date, texts[:_SAMPLED])) > 0.7 * len(texts[:_SAMPLED])
 
 
-def _without_label(texts: Sequence[str]) -> Sequence[str]:
+def without_label(texts: Sequence[str]) -> Sequence[str]:
     labels = {text.rpartition(": ")[0] for text in texts}
     return [text.rpartition(": ")[2] for text in texts] if len(labels) == 1 else texts
 
@@ -73,7 +73,7 @@ def _names_currency(text: str) -> bool:
 
 
 def _number_types(texts: Sequence[str]) -> list[str]:
-    texts = _without_label(texts)
+    texts = without_label(texts)
     found = list(filter(None, map(_AMOUNT.fullmatch, texts)))
     if len(found) < len(texts):
         return []

@@ -15,7 +15,7 @@ from webquery.locate.alignment import find_fields
 from webquery.locate.lists.regions import region_of
 from webquery.records.auto.candidates import ColumnCandidate, names_of, without_doubles
 from webquery.records.auto.column_names import identifier
-from webquery.records.auto.column_types import type_for
+from webquery.records.auto.column_types import type_for, without_label
 from webquery.records.auto.columns import PageList, column_of
 from webquery.records.auto.query_text import name_text
 from webquery.records.auto.roles import assign_roles
@@ -140,7 +140,7 @@ def _is_field(candidate: ColumnCandidate) -> bool:
 
 def _is_known(texts: Collection[str], known: list[set[str]]) -> bool:
     """Tell values that another column has already, and remember those that none has."""
-    own = set(map(_compared, texts))
+    own = set(map(_compared, without_label(list(texts))))
     if len(own) > 1 and any(own <= each for each in known):
         return True
     known.append(own)

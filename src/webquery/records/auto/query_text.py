@@ -24,7 +24,7 @@ def range_text(variable: str, start: str, spec: RecordSpec) -> str:
     elif spec.matches:
         lines.append(f"  MATCHES {quote_string(spec.matches)}")
     if spec.columns:
-        columns = ",\n".join(f"    {_declaration(column)}" for column in spec.columns)
+        columns = ",\n".join(f"    {column_text(column)}" for column in spec.columns)
         lines.append(f"  COLUMNS (\n{columns}\n  )")
     if not spec.seeks_total:
         lines.append("  EXPECT NULL")
@@ -36,7 +36,7 @@ def range_text(variable: str, start: str, spec: RecordSpec) -> str:
 def selectors_text(spec: RecordSpec) -> str:
     """Write a range's MATCHES and COLUMNS on one line."""
     matches = spec.matches and f"MATCHES {quote_string(spec.matches)}"
-    columns = f"COLUMNS ({', '.join(map(_declaration, spec.columns))})" if spec.columns else ""
+    columns = f"COLUMNS ({', '.join(map(column_text, spec.columns))})" if spec.columns else ""
     return " ".join(filter(None, (matches, columns))) or "the natural rows"
 
 
@@ -54,7 +54,7 @@ def _reserved_words() -> frozenset[str]:
     return frozenset({*keywords.column(0).to_pylist(), "optional", "required"})
 
 
-def _declaration(column: ColumnSpec) -> str:
+def column_text(column: ColumnSpec) -> str:
     parts = [
         name_text(column.name),
         "" if column.type == "VARCHAR" else column.type,

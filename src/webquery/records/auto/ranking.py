@@ -27,7 +27,8 @@ def ranked_lists(pages: Sequence[Page]) -> list[FoundList]:
         stated = _with_stated_counts(pages[0], lists, evidence)
         lists = lists if stated == evidence else find_lists(pages[0].tree, stated)
     best = lists[0].score if lists else 0
-    return sorted(lists, key=lambda each: not (each.is_content and each.score > best / 4))
+    leading = [e for e in lists if e.is_content and (e.score > best / 4 or e.is_rich)]
+    return [*leading, *(each for each in lists if not any(each is e for e in leading))]
 
 
 def is_weak(lists: Sequence[FoundList]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from webquery.locate.fields import FoundField
 from webquery.locate.lists.outline import HEADINGS
-from webquery.records.auto.candidates import ColumnCandidate
+from webquery.records.auto.candidates import ColumnCandidate, own_texts
 from webquery.records.auto.column_types import is_money, looks_like_dates
 
 _TITLE_WORDS = frozenset({"title", "name", "headline", "subject", "heading", "titel", "titre"})
@@ -15,6 +15,7 @@ _AUTHOR_WORDS = frozenset(
 )
 _DATE_WORDS = frozenset({"date", "published", "pubdate", "posted", "created", "datum", "fecha"})
 _FORMER_WORDS = frozenset({"old", "was", "oldprice", "original", "compare", "rrp", "strike"})
+_MARKED_WORDS = frozenset({"match", "highlight", "highlighted", "hit", "hl", "term", "searchword"})
 _BY = re.compile(r"(?:.*\s)?(?:by|von|par|por|door|author|autor|auteur)", re.IGNORECASE)
 
 
@@ -35,6 +36,7 @@ def assign_roles(candidates: list[ColumnCandidate]) -> None:
     )
     if title is not None:
         _use_whole_title(title, candidates)
+        _part_title(title, candidates)
     elif image := next((each for each in candidates if each.role == "image"), None):
         caption = ColumnCandidate(
             replace(image.field, kind="attribute", part="::attr(alt)"), image.count, "title"
@@ -187,6 +189,22 @@ def _join_prices(candidates: list[ColumnCandidate]) -> None:
             candidates[candidates.index(price)] = ColumnCandidate(joined, price.count, "price")
             candidates.remove(other)
             return
+
+
+def _part_title(title: ColumnCandidate, candidates: list[ColumnCandidate]) -> None:
+    """Where every title begins with another field, such as its age, read only its own text."""
+    elements = [found[0] for found in title.field.places.values()]
+    if title not in candidates or title.field.part or len(elements) < 3:
+        return
+    inner = (each for each in candidates if each is not title and each.field.kind == "text")
+    first = next((each for each in inner if elements[0] in each.around[1:2]), None)
+    if first is None or first.share < title.share or not first.words(1).isdisjoint(_MARKED_WORDS):
+        return
+    own = [own_texts(each) for each in elements]
+    are_led = all(a.startswith(b) for a, b in zip(title.texts, first.texts, strict=False))
+    if are_led and all(len(texts) == 1 and len(texts[0]) > 3 for texts in own):
+        field = replace(title.field, part="::text")
+        candidates[candidates.index(title)] = ColumnCandidate(field, title.count, "title")
 
 
 def _use_whole_title(title: ColumnCandidate, candidates: list[ColumnCandidate]) -> None:

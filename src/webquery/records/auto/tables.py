@@ -55,7 +55,7 @@ def table_spec(
     for field, has_name in zip(pages[0].fields, is_named, strict=True):
         values = [v for rows in pages for v in _values(named_field(rows, field.name), rows.count)]
         texts = list(filter(None, values))
-        is_idle = not texts or (len(set(values)) == 1 and len(values) > 3)
+        is_idle = not texts or (len(set(values)) == 1 and len(values) > 1)
         is_doubled = values in seen and (len(set(values)) > 3 or not has_name)
         has_no_cells = bool(field.absent) and b"0" not in field.absent
         if (is_idle and not has_name) or is_doubled or has_no_cells:

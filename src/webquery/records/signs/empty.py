@@ -46,6 +46,10 @@ _PHRASES = """
     該当するものはありません|結果はありません|結果がありません|商品はありません|商品がありません
     データがありません|결과가 없|상품이 없|게시물이 없|데이터가 없
 """
+_THERE_ARE_NONE = re.compile(
+    r"\W*there (?:are|were)(?: currently)? no (?!comments|replies|reviews|ratings|tags)"
+    r"(?:\w+ )?\w+s(?: yet| here| in this \w+| to (?:show|display|list))+\W*"
+)
 _FAILED = re.compile(
     r"again (?:later|in a)|timed out|went wrong|an error|(?:temporarily|currently) unavailable"
     r"|not be (?:loaded|retrieved|completed)|ein fehler|später (?:erneut|noch)|une erreur"
@@ -96,6 +100,8 @@ def _denies(sentence: str) -> bool:
         return True
     # That a page was not found says nothing of its list.
     plain = folded(sentence).replace("anywhere", "")
+    if _THERE_ARE_NONE.fullmatch(plain):
+        return True
     return "p" not in signs and "404" not in plain and any(each in plain for each in _phrases())
 
 

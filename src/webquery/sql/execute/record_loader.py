@@ -126,6 +126,8 @@ class RecordLoader(Loader):
             records = replace(records, sample=None)  # The selector is not at fault.
         if records := self._account.admit(reached.document, trails, records):
             self._records.add(source, records)
+            if records.count and self._pages.on_records:
+                self._pages.on_records(self._table.range.variable, reached.document)
 
     def _is_walled(self, page: StoredPage) -> bool:
         wall = self._pages.extract(page, check_page) if page.stored is not None else None
