@@ -97,6 +97,8 @@ def command(
         logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z")
         logging.getLogger("webquery.access").setLevel(logging.WARNING if quiet else logging.INFO)
         click.echo(f"Serving on {server.origin}/ until Ctrl-C.")
+        if access.token:
+            click.echo("When a browser asks you to sign in, give the token as the password.")
         server.run_until_stopped()
 
 
