@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+import re
 from decimal import Decimal
 
 from playwright.sync_api import expect
+from support.held_site import QUICK, held_up
 
 from webquery.cli.main import run
 
@@ -17,16 +19,24 @@ AWKWARD = r"""SELECT * FROM (VALUES
 ) t(big, "exact, too", "+text", list, struct, flag)"""
 
 
-def test_rows_come_as_found_and_stop_keeps_them(console, slow_site):
+def test_rows_come_as_found_and_stop_keeps_those_of_all_pages_that_arrived(console, site):
     page = console.page
-    console.start(CRAWL, url=slow_site.url())
-    expect(page.locator("#counts")).to_contain_text("1 row · 1 document")
-    assert (page.text_content("#verdict"), console.rows()) == ("Running", [["First"]])
+    with held_up(site) as wait_for_quick_pages:
+        console.start(CRAWL, url=site.url())
+        expect(page.locator("#counts")).to_contain_text("1 row · 1 document")
+        assert (page.text_content("#verdict"), console.rows()) == ("Running", [["Home"]])
 
-    with page.expect_event("requestfailed"):
+        wait_for_quick_pages()
         page.get_by_role("button", name="Stop").click()
+        expect(page.locator("#verdict")).to_have_text("Stopped")
+    expect(page.locator("#basis")).to_contain_text(f"waiting for {site.url('/slow')}")
+    name, saved = console.download("JSON")
+    assert (name, len(json.loads(saved))) == ("incomplete-answer.json", QUICK + 1)
+
+    console.start("SELECT sum(hash(i)) FROM range(1e13::BIGINT) t(i)")
+    expect(page.locator("#counts")).to_contain_text(re.compile(r"0 rows.* [1-9]\d*\.\d s"))
+    page.keyboard.press("Escape")
     expect(page.locator("#verdict")).to_have_text("Stopped")
-    assert console.download("JSON") == ("incomplete-answer.json", b'[\n  {"title": "First"}\n]\n')
 
 
 def test_a_new_run_replaces_a_running_one_and_escape_stops(console, slow_site):
@@ -134,6 +144,11 @@ def test_the_graph_marks_broken_links(console, library):
     page.get_by_label("All links").check()
     assert page.locator(".link.other").count() > 100
 
+    for width in (390, 768, 860, 1366):
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.locator(".canvas").bounding_box()["height"] >= 180, width
+        assert page.locator(".graph footer").bounding_box()["height"] < 180, width
+
 
 def test_a_large_graph_keeps_its_faults_and_says_what_it_leaves_out(console):
     console.run(
@@ -156,5 +171,5 @@ def test_a_stopped_query_reports_what_it_met_so_far(console, slow_site):
     for _ in range(2):
         expect(counts).not_to_have_text(counts.text_content())
     console.page.keyboard.press("Escape")
-    expect(console.page.locator("#report")).to_contain_text("The query was stopped")
+    expect(console.page.locator("#report")).to_contain_text("stopped before this page arrived")
     expect(console.page.locator("#report")).to_contain_text("Broken links (1)")

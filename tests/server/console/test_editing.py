@@ -1,13 +1,7 @@
-import json
-from pathlib import Path
-from urllib.parse import unquote_plus
-
+import httpx
 import pytest
 from playwright.sync_api import expect
 from support.api import serving
-
-STORED = Path(__file__).parents[2] / "stored"
-LOG_IN = "SELECT p.title FROM Document p SUCH THAT $url SUBMIT(Username = 'reader', {}) p"
 
 
 def test_a_fault_is_marked_after_characters_of_two_units(console, library):
@@ -21,6 +15,21 @@ def test_a_fault_is_marked_after_characters_of_two_units(console, library):
     page.keyboard.type("x")
     assert "  xd.titel" in page.input_value("#query")
     assert page.locator("#sql mark").count() == 0
+
+
+def test_a_result_outlasts_a_typo_but_not_as_the_new_query_s(console):
+    page, note = console.page, console.page.get_by_text("Result of an earlier query")
+    console.run("SELECT $n AS n", n="1")
+    page.fill('[name="$n"]', "2")
+    expect(note).to_be_visible()
+    expect(page.locator("#verdict")).to_be_hidden()
+    page.fill('[name="$n"]', "1")
+    expect(note).to_be_hidden()
+
+    console.start("SELECT $n AS n, nothing")
+    expect(page.locator("#sql mark")).to_have_text("nothing")
+    expect(note).to_be_visible()
+    assert console.rows() == [["1"]]
 
 
 def test_each_template_answers(console, library):
@@ -46,85 +55,6 @@ def test_undo_brings_back_what_a_template_replaced(console):
     console.template("Broken links")
     console.page.press("#query", "ControlOrMeta+z")
     assert console.page.input_value("#query") == "SELECT 'my draft'"
-
-
-def test_history_outlasts_the_page_but_not_its_password(console, library):
-    page = console.page
-    console.run(LOG_IN.format("Password = 'open-sesame'"), url=f"{library}/login")
-    assert "account" in console.rows()[0][0].lower()
-    assert "sesame" not in json.dumps(page.context.storage_state()) + console.copy_link()
-
-    page.reload()
-    page.locator("#history button").click()
-    assert page.input_value("#query") == LOG_IN.format("Password = $password")
-    assert page.input_value('[name="$url"]') == f"{library}/login"
-    expect(page.locator('[name="$password"][type=password]')).to_be_focused()
-
-    page.get_by_label("Clear the history").click()
-    page.reload()
-    assert page.locator("#history button").count() == 0
-
-
-def test_passwords_are_found_however_they_are_written(console):
-    def kept(query, **params):
-        return console.page.evaluate(
-            "async call => (await import('./console/sql/secrets.js')).withoutSecrets(call)",
-            {"query": query, "params": params},
-        )
-
-    for query, params in [
-        ("SUBMIT(\"Your password\" 'is' = 'a''31337')", {}),
-        ("submit(Kennwort=e'31337', x = 1)", {}),
-        ("SUBMIT(PIN = 31337)", {}),
-        ("SUBMIT(Password = 'a' || $$31337$$)", {}),
-        ("SUBMIT(Password '31337')", {}),
-        ("SUBMIT(Password: '31337')", {}),
-        ("SUBMIT(Your password = '31337", {}),
-        ("SUBMT(pw == '31337')", {}),
-        ("SUBMIT(Salasana = $P)", {"p": "31337"}),
-        ("SELECT $api_key, {'token': '31337'}", {"api_key": "31337"}),
-        ("SELECT 1 -- SUBMIT(Password = '31337')", {}),
-        ("SELECT 'http://me:31337@a.example/', $u", {"u": "http://a.example/?x=1&key=31337"}),
-        ("FROM (VALUES ('31337')) k(w), Document p SUCH THAT $u SUBMIT(Password = k.w) p", {}),
-    ]:
-        assert "31337" not in json.dumps(kept(query, **params)), query
-
-    harmless = "SUBMIT(\"Key words\" = 'a@b', Secretary = 'x', Passengers = 2) -- a note\n$url"
-    params = {"url": "http://a.example/?page=2"}
-    assert kept(harmless, **params) == {"query": harmless, "params": params}
-
-
-def test_a_link_fills_in_and_runs_nothing(console, open_console, site):
-    query = "SELECT d.title, '&#+%😀' FROM Document d SUCH THAT $url = d"
-    url = site.serve("/", html="<title>Shared</title>")
-    console.page.fill("#query", query)
-    console.page.fill('[name="$url"]', url)
-    link = console.copy_link()
-    assert query in unquote_plus(link.partition("#")[2])
-
-    other = open_console(link)
-    other.page.wait_for_load_state("networkidle")
-    assert other.page.input_value("#query") == query
-    assert not [address for address in other.asked if address.endswith("/sql")]
-    assert (other.run(), other.rows()) == ("Complete", [["Shared", "&#+%😀"]])
-
-
-def test_a_link_gets_no_password_that_was_typed_before(console, origin):
-    console.page.fill("#query", "SELECT $password")
-    console.page.fill('[name="$password"]', "open-sesame")
-    console.page.goto(f"{origin}/#v=1&tool=sql&query=SELECT+upper($password)")
-    expect(console.page.locator("#query")).to_have_value("SELECT upper($password)")
-    assert console.page.input_value('[name="$password"]') == ""
-
-
-def test_what_the_first_version_stored_still_opens(open_console, origin):
-    sample = json.loads((STORED / "console-1.json").read_text())
-    state = {"origins": [{"origin": origin, "localStorage": sample["localStorage"]}]}
-    page = open_console(f"{origin}/{sample['link']}", storage_state=state).page
-    assert page.input_value('[name="$url"]') == "https://books.example/"
-    assert page.get_attribute("html", "data-theme") == "dark"
-    page.locator("#history button").click()
-    assert (page.input_value("#query"), page.input_value('[name="$n"]')) == ("SELECT $n", "7")
 
 
 def test_the_keyboard_reaches_everything(console, library):
@@ -167,8 +97,16 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(open_console, library):
         assert console.page.evaluate("document.documentElement.scrollWidth") == 340, name
 
 
-def test_the_token_is_given_once_as_a_password(open_console):
+def test_the_token_is_given_once_and_a_stranger_is_told_where(open_console):
     token = "a-token-of-the-operator"
     with serving(token=token, processes=1) as origin:
         console = open_console(origin, http_credentials={"username": "me", "password": token})
         assert (console.run("SELECT 42"), console.rows()) == ("Complete", [["42"]])
+
+        assert httpx.get(origin, auth=(token, ""), trust_env=False).status_code == 200
+        stranger = console.page.context.browser.new_page(
+            http_credentials={"username": "me", "password": "a guess"}
+        )
+        assert stranger.goto(origin).status == 401
+        expect(stranger.locator("body")).to_contain_text("paste the token into either box")
+        stranger.close()

@@ -1,6 +1,10 @@
 """The selector tab and the form tab."""
 
+import json
+
 from playwright.sync_api import expect
+from support.capped import Register, make_records
+from support.capped_site import RegisterSite
 
 
 def select(page, source, selector=""):
@@ -20,7 +24,7 @@ def read_forms(page, url):
 def test_matches_are_marked_in_the_tree_and_open_in_sql(console, library):
     page = console.page
     select(page, f"{library}/catalogue", "li[class='book'] .price")
-    expect(page.locator("#matches-about")).to_have_text("10 matches · UQL")
+    expect(page.locator("#matches-about")).to_have_text("10 matches · CSS")
     page.locator("#matches").get_by_text("£6.50").click()
     marked = page.get_by_role("treeitem", selected=True).last
     expect(marked).to_have_text('<p class="price">£6.50')
@@ -42,6 +46,49 @@ def test_picking_an_element_writes_its_selector(console):
     for key in ("Home", "ArrowLeft"):
         page.keyboard.press(key)
     expect(page.get_by_role("treeitem")).to_have_count(1)
+
+
+def test_a_click_takes_a_column_or_an_attribute_and_matches_download_whole(console):
+    page, texts = console.page, console.page.locator("#matches .text")
+    long = "word " * 100 + "end"
+    rows = [("odd", "/a", long, 1), ("even", "/b", "=b", 2), ("odd", "/c", "c", 3)]
+    row = "<tr class={}><td><a href=https://site.example{}>{}</a><td>{}"
+    select(page, f"<table>{''.join(row.format(*each) for each in rows)}</table>")
+    page.get_by_role("treeitem").filter(has_text="<td>3").click()
+    expect(texts).to_have_text(["1", "2", "3"])
+
+    page.locator("#tree [data-attribute=href]").last.click()
+    expect(texts).to_have_text([f"https://site.example/{name}" for name in "abc"])
+    expect(page.get_by_role("treeitem", selected=True)).to_have_count(3)
+    page.get_by_role("button", name="text", exact=True).press("Enter")
+    expect(page.locator("#matches .markup").last).to_have_text('href="https://site.example/c"')
+    expect(page.get_by_role("button", name="text", exact=True)).to_be_focused()
+
+    with page.expect_download() as started:
+        page.locator("#selector").get_by_label("Download as JSON").click()
+    assert started.value.suggested_filename == "matches.json"
+    saved = json.loads(started.value.path().read_bytes())
+    assert (len(saved), saved[0]) == (3, {"text": long, "href": "https://site.example/a"})
+
+
+def test_open_in_sql_keeps_the_format_and_a_wait_can_be_stopped(console, slow_site):
+    page = console.page
+    url = slow_site.serve("/list", html="name,size\nsea,1\nsky,2\n")
+    for selector, rows in [("r > name", [["sea"], ["sky"]]), ("count(csv/r)", [["2"]])]:
+        page.get_by_role("tab", name="Selector").click()
+        page.get_by_label("Format").select_option("csv")
+        select(page, url, selector)
+        expect(page.locator("#matches .text")).to_have_count(len(rows))
+        page.get_by_role("button", name="Open in SQL").click()
+        assert (console.run().startswith("Complete"), console.rows()) == (True, rows)
+
+    for tab, box in [("Selector", "#source"), ("Form", "#form-url")]:
+        page.get_by_role("tab", name=tab).click()
+        page.fill(box, slow_site.url("/slow"))
+        page.keyboard.press("Enter")
+        with page.expect_event("requestfailed"):
+            page.get_by_role("button", name="Stop").click()
+        expect(page.get_by_role("button", name="Stop")).to_have_count(0)
 
 
 def test_a_wrong_selector_is_marked_and_still_gets_the_tree(console):
@@ -68,12 +115,52 @@ def test_the_written_step_asks_the_form(console, library):
         "SUBMIT(Author 'exact name' = 'Patrick O''Brian', "
         "Price BETWEEN 5 AND '20.50', Binding IN ('Hardback'))"
     )
-    page.get_by_role("button", name="Open in SQL").click()
-    assert console.run() == "Complete"
-    assert console.rows()[0][0] == (
-        f"{library}/results?title=&author=Patrick+O%27Brian&match=exact"
-        "&subject=&min=5&max=20.50&binding=Hardback"
-    )
+    page.get_by_label("Author", exact=True).fill("Jules Verne")
+    page.get_by_label("Hardback").uncheck()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#form .verdict")).to_have_text("Complete and verified")
+    expect(page.get_by_role("columnheader", name="price")).to_be_visible()
+    expect(page.get_by_role("gridcell", name="Around the World in Eighty Days")).to_be_visible()
+
+    written = page.text_content(".written")
+    with page.expect_response("**/console/forms"):
+        page.press("#form-url", "Control+Enter")
+    expect(page.locator(".written")).to_have_text(written)
+    page.reload()
+    expect(page.locator(".written")).to_have_text(written)
+
+
+def test_the_second_of_two_like_forms_is_sent_as_it_is_shown(console, site):
+    form = """<form action=/{}><p><input name=q> in <select name=column>
+        <option value="">All fields<option value=t>Title<option value=a>Author</select>
+        <p><label>Town <input name=town value=Leith></label>
+        <p><label>Sort by <select name=sort><option>Name<option selected>Date</select></label>
+        <p>Binding <label><input type=checkbox name=b value=h checked> Hard</label>
+           <label><input type=checkbox name=b value=p> Paper</label>
+        <p><button>Search</button></form>"""
+    site.serve("/films", html="<p>No results</p>")
+    page = console.page
+    read_forms(page, site.serve("/", html=form.format("books") + form.format("films")))
+    second = page.get_by_role("form", name="Form 2")
+    expect(second.get_by_label("Town", exact=True)).to_have_value("Leith")
+    expect(second.get_by_label("Sort by", exact=True)).to_have_value("Date")
+    second.locator("input:not([type])").first.fill("sea")
+    second.get_by_label("Town", exact=True).clear()
+    second.get_by_label("Hard").uncheck()
+    second.get_by_role("button", name="Open in SQL").click()
+    console.run()
+    assert site.requested_paths[-1] == "/films?q=sea&column=&town=&sort=Date"
+
+
+def test_a_capped_search_offers_to_get_all(console, site):
+    page = console.page
+    read_forms(page, RegisterSite(site, Register(make_records(50), cap=30, page_size=30)).url)
+    page.get_by_role("button", name="Search").click()
+    expect(page.locator("#form-1-counts")).to_contain_text("30 rows")
+    page.get_by_role("button", name="Get all with SUBMIT ALL").click()
+    expect(page.locator("#form .verdict")).to_have_text("Complete and verified")
+    expect(page.locator("#form-1-counts")).to_contain_text("50 rows")
+    expect(page.locator(".written")).to_have_text("SUBMIT ALL()")
 
 
 def test_awkward_conditions_reach_their_controls(console, site):
@@ -92,7 +179,7 @@ def test_awkward_conditions_reach_their_controls(console, site):
     page.get_by_label("Order", exact=True).fill("1")
     page.get_by_label('Say "hi" <i>there', exact=True).fill("2")
     page.get_by_label("Twice", exact=True).last.fill("3")
-    page.get_by_label("In stock", exact=True).select_option("false")
+    page.get_by_label("In stock", exact=True).uncheck()
     page.get_by_label("column: column").select_option("price")
     page.get_by_label("column: operator").select_option("contains")
     page.get_by_label("column", exact=True).fill("4")

@@ -1,31 +1,38 @@
 """The selector tab's job: a source's unified tree as lines, and the matches among them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from turbohtml import Document, Element, Node, Text
 
-from webquery.browser.needs import needs_browser
 from webquery.documents.page import Page
-from webquery.errors import Error
+from webquery.errors import Error, UsageError
+from webquery.locate.selector_writer.clicked import selector_for_click
 from webquery.report.entries import gap_json
 from webquery.report.ledger import Ledger
-from webquery.selectors.items import item_text
-from webquery.selectors.selection import select
+from webquery.server.console.matches import listed_matches, shortened, with_attribute
 from webquery.service.problems import problem_of
 from webquery.service.selecting import SelectRequest, open_source
-from webquery.service.worker import selector_alarm
 from webquery.settings.fields import Settings
 
 _MOST_LINES = 100_000
-_MOST_MATCHES = 10_000
-_LONGEST_TEXT = 300
 
 
-def run_outline(settings: Settings, request: SelectRequest) -> bytes:
-    """Give the tree and the matches as JSON. A wrong selector still gets the tree."""
+class Click(NamedTuple):
+    """A line of the tree that the user picked, the tag seen there, and perhaps an attribute."""
+
+    line: int
+    tag: str
+    attribute: str
+
+
+def run_outline(settings: Settings, request: SelectRequest, click: Click | None) -> bytes:
+    """Give the tree and the matches as JSON. A wrong selector still gets the tree.
+
+    For a `click`, the selector is written here, and given as `query`.
+    """
     ledger = Ledger()
     page = open_source(request.data, request.options, settings, ledger)
     nodes = list(islice(_walk(page.tree), _MOST_LINES + 1))
@@ -37,28 +44,28 @@ def run_outline(settings: Settings, request: SelectRequest) -> bytes:
     }
     try:
         numbers: dict[Node, int] = {node: number for number, (node, _) in enumerate(shown)}
-        outline |= _matches(page, request, numbers, settings, ledger)
+        query = request.query
+        if click:
+            query = outline["query"] = _selector(page, list(numbers), click, settings)
+        outline |= listed_matches(page, query, numbers, settings, ledger)
     except Error as error:
         outline["error"] = problem_of(error).to_dict()
     outline["gaps"] = [gap_json(gap) for gap in ledger.report().gaps]
     return json.dumps(outline).encode()
 
 
-def _matches(
-    page: Page, request: SelectRequest, numbers: dict[Node, int], settings: Settings, ledger: Ledger
-) -> dict[str, Any]:
-    with selector_alarm(settings.selector_timeout + 2):
-        found = select(page, request.query, settings=settings, ledger=ledger)
-    if not found and not settings.browser and (gap := needs_browser(page)):
-        ledger.add(gap)
-    matches = [
-        {
-            "line": numbers.get(item) if isinstance(item, Node) else None,
-            "text": _short(item_text(item)),
-        }
-        for item in found._items[:_MOST_MATCHES]
-    ]
-    return {"language": found.language, "count": len(found), "matches": matches}
+def _selector(page: Page, nodes: Sequence[Node], click: Click, settings: Settings) -> str:
+    element = nodes[click.line] if 0 <= click.line < len(nodes) else None
+    if not isinstance(element, Element) or element.tag != click.tag:
+        raise UsageError(
+            "The source has changed since its tree was shown",
+            remedy="pick the element again",
+            code="bad-pick",
+        )
+    css = selector_for_click(page, element, settings)
+    if not click.attribute:
+        return css
+    return with_attribute(f":is({css})" if "," in css else css, click.attribute)
 
 
 def _walk(document: Document) -> Iterator[tuple[Element | Text, int]]:
@@ -80,15 +87,10 @@ def _is_leaf(element: Element) -> bool:
 
 def _line(node: Element | Text, depth: int) -> dict[str, Any]:
     if isinstance(node, Text):
-        return {"depth": depth, "text": _short(node.data)}
+        return {"depth": depth, "text": shortened(node.data)}
     return {
         "depth": depth,
         "tag": node.tag,
-        "attributes": [(name, _short(node.attr(name) or "")) for name in node.attrs],
-        "text": _short(node.text) if _is_leaf(node) else "",
+        "attributes": [(name, shortened(node.attr(name) or "")) for name in node.attrs],
+        "text": shortened(node.text) if _is_leaf(node) else "",
     }
-
-
-def _short(text: str) -> str:
-    words = " ".join(text.split())
-    return words if len(words) <= _LONGEST_TEXT else words[:_LONGEST_TEXT] + "…"

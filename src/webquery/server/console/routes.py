@@ -10,7 +10,8 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from starlette.exceptions import HTTPException
 
 from webquery.server.console.form_details import run_form_details
-from webquery.server.console.outline import run_outline
+from webquery.server.console.matches import run_match_table
+from webquery.server.console.outline import Click, run_outline
 from webquery.server.console.page import around_result, parameter_names
 from webquery.server.console.parquet import run_parquet
 from webquery.server.console.plain_result import TABLE_END, problem_html, run_plain
@@ -18,8 +19,6 @@ from webquery.server.console.templates import FIRST, TEMPLATES
 from webquery.server.routes.responses import pool_of
 from webquery.server.routes.select_call import read_select_request
 from webquery.service.problems import Problem
-from webquery.service.selecting import SelectRequest
-from webquery.settings.fields import Settings
 
 # With Trusted Types required and none allowed, no script can turn text into markup.
 _POLICY = {
@@ -52,8 +51,16 @@ async def static_file(name: str) -> Response:
 
 
 @router.post("/console/outline")
-async def outline(request: Request) -> Response:
-    return await _run_on_source(request, run_outline)
+async def outline(
+    request: Request, line: int | None = None, tag: str = "", attribute: str = ""
+) -> Response:
+    click = None if line is None else Click(line, tag, attribute)
+    return await _run_on_source(request, run_outline, click)
+
+
+@router.post("/console/matches")
+async def match_table(request: Request) -> Response:
+    return await _run_on_source(request, run_match_table)
 
 
 @router.post("/console/forms")
@@ -67,11 +74,10 @@ async def parquet(request: Request) -> Response:
     return Response(body, media_type="application/vnd.apache.parquet")
 
 
-async def _run_on_source(
-    request: Request, job: Callable[[Settings, SelectRequest], bytes]
-) -> Response:
+async def _run_on_source(request: Request, job: Callable[..., bytes], *more: object) -> Response:
     selection = await read_select_request(request, {}, "json")
-    return Response(await pool_of(request).run(job, selection), media_type="application/json")
+    body = await pool_of(request).run(job, selection, *more)
+    return Response(body, media_type="application/json")
 
 
 @router.post("/")

@@ -48,9 +48,15 @@ async function* lineBatches(response) {
 /**
  * Pass the columns, each row and the progress to `listener`, and return the report.
  * A row stays JSON text, as parsing would round big integers and decimals.
+ * `signal` and `onStop` are those of a RequestRunner.
  */
-export async function streamRows(path, body, listener, signal) {
+export async function streamRows(path, body, listener, signal, onStop) {
   const response = await call(path, body, signal);
+  // The server then ends the query with the rows of the pages that it has, and a report.
+  const wrapUp = async () => {
+    const answer = await call(`console/stop/${response.headers.get("Webquery-Call")}`, {});
+    return (await answer.json()).found;
+  };
   let report;
   for await (const lines of lineBatches(response)) {
     signal.throwIfAborted();
@@ -65,7 +71,10 @@ export async function streamRows(path, body, listener, signal) {
       if (message.columns) listener.setColumns(message.columns);
       if (message.types) listener.setTypes(message.types);
       if (message.listing) listener.setListing(message.listing);
-      if (message.progress) listener.setProgress(message.progress);
+      if (message.progress) {
+        listener.setProgress(message.progress);
+        onStop?.(wrapUp);
+      }
       report ??= message.report;
     }
   }
@@ -74,12 +83,17 @@ export async function streamRows(path, body, listener, signal) {
   throw new ApiError({ detail: "The answer was cut off before its end", remedy: "run it again" });
 }
 
-export function runSql(query, params, listener, signal) {
-  return streamRows("sql", { query, params, progress: true }, listener, signal);
+export function runSql(query, params, listener, ...control) {
+  return streamRows("sql", { query, params, progress: true }, listener, ...control);
 }
 
-export async function readOutline(request, signal) {
-  return (await call("console/outline", request, signal)).json();
+export async function readOutline(request, click, signal) {
+  const path = click ? `console/outline?${new URLSearchParams(click)}` : "console/outline";
+  return (await call(path, request, signal)).json();
+}
+
+export async function readMatchTable(request) {
+  return (await call("console/matches", request)).json();
 }
 
 export async function readForms(url, signal) {

@@ -2,24 +2,36 @@
 
 import { showProblem } from "../ui/notices.js";
 
-/** Runs a form's requests, marks the form as busy meanwhile, and shows an error in its box. */
+/**
+ * Runs a form's requests, and shows an error in its box. Meanwhile the form is marked as busy,
+ * and its `.stop` button, if it has one, takes the place of its `.primary` one.
+ */
 export class RequestRunner {
   #form;
   #problemBox;
   #current;
+  #stopGently;
+  #isStopping;
 
   constructor(form, problemBox) {
     this.#form = form;
     this.#problemBox = problemBox;
+    // Stop would get the second half of a double click on the button that it replaces.
+    form.querySelector(".stop")?.addEventListener("click", ({ detail }) => detail < 2 && this.stop());
   }
 
-  /** Give `{value}`, `{problem}` or `{stopped}`; `{}` if a later request has replaced this one. */
+  /**
+   * Give `{value}`, `{problem}` or `{stopped}`; `{}` if a later request has replaced this one.
+   * `action(signal, onStop)` may pass `onStop` a function that ends it and still gives a value.
+   */
   async run(action) {
-    this.stop();
+    this.#current?.abort();
     const controller = (this.#current = new AbortController());
+    this.#stopGently = this.#isStopping = null;
     showProblem(this.#problemBox, null);
-    this.#form.ariaBusy = true;
-    const outcome = await action(controller.signal).then(
+    this.#showBusy(true);
+    const onStop = (stopGently) => controller === this.#current && (this.#stopGently = stopGently);
+    const outcome = await action(controller.signal, onStop).then(
       (value) => ({ value }),
       (error) => {
         if (controller.signal.aborted) return { stopped: true };
@@ -27,13 +39,28 @@ export class RequestRunner {
       },
     );
     if (controller !== this.#current) return {};
-    this.stop();
-    this.#form.ariaBusy = false;
+    controller.abort();
+    this.#stopGently = null;
+    this.#showBusy(false);
     showProblem(this.#problemBox, outcome.problem);
     return outcome;
   }
 
-  stop() {
-    this.#current?.abort();
+  /** A second call does not wait for what the first has begun. */
+  async stop() {
+    const [controller, stopGently] = [this.#current, !this.#isStopping && this.#stopGently];
+    this.#isStopping = true;
+    if (!(stopGently && (await stopGently().catch(() => false)))) controller?.abort();
+  }
+
+  #showBusy(isBusy) {
+    this.#form.ariaBusy = isBusy;
+    const buttons = [".stop", ".primary"].map((kind) => this.#form.querySelector(kind));
+    if (buttons.includes(null)) return;
+    const [shown, gone] = isBusy ? buttons : buttons.reverse();
+    const hadFocus = document.activeElement === gone;
+    shown.hidden = false;
+    gone.hidden = true;
+    if (hadFocus) shown.focus();
   }
 }

@@ -1,106 +1,96 @@
-// The form tab: the conditions of each form of a page, and the SUBMIT step that fills them in.
+// The form tab: a card for each form of a page.
 
 import { readForms } from "../api/client.js";
 import { RequestRunner } from "../api/request-runner.js";
+import { credentialFindings } from "../keeping/left-out.js";
 import { gapList } from "../result/report.js";
-import { withoutCredentials } from "../sql/secrets.js";
-import { tokenize } from "../sql/tokens.js";
+import { secretsOf } from "../sql/secrets.js";
 import { byId, element, setChildren } from "../ui/dom.js";
-import { counted } from "../ui/format.js";
-import { conditionControls } from "./conditions.js";
-import { queryWith, submitStep } from "./submit-step.js";
+import { FormCard } from "./card.js";
 
-function conditionRow({ attribute, kind, fields }, controls) {
-  return element(
-    "div",
-    { class: "condition", role: "group", "aria-label": `Condition ${attribute}` },
-    element(
-      "div",
-      {},
-      element("b", {}, attribute || "No caption"),
-      element("small", {}, [kind, fields.join(", ")].filter(Boolean).join(" · ")),
-    ),
-    element("div", { class: "controls" }, controls),
-  );
+function parsedObject(text) {
+  try {
+    return { ...JSON.parse(text) };
+  } catch {
+    return {}; // Anyone can write a link.
+  }
 }
 
-function warnings(title, texts) {
-  return (
-    texts.length > 0 && element("p", { class: "doubts" }, element("b", {}, title), texts.join("; "))
-  );
-}
-
-function formCard({ conditions, conflicts, missing }, number, open) {
-  const inputs = conditions.map((condition) => conditionControls(condition, conditions));
-  const step = () => submitStep(inputs.map(({ read }) => read()));
-  const preview = element("pre", { class: "written", "aria-label": "The SUBMIT step" });
-  const write = () => {
-    const tokens = tokenize(step());
-    setChildren(
-      preview,
-      tokens.map(({ kind, text }) => element("span", { class: kind }, text)),
-    );
-  };
-  write();
-  return element(
-    "article",
-    { class: "card", oninput: write },
-    element(
-      "div",
-      { class: "pane-bar" },
-      element("h2", {}, `Form ${number}`),
-      element("span", {}, counted(conditions.length, "condition")),
-    ),
-    conditions.map((condition, at) => conditionRow(condition, inputs[at].controls)),
-    warnings("In doubt: ", conflicts),
-    warnings("Not understood: ", missing),
-    element(
-      "div",
-      { class: "toolbar" },
-      preview,
-      element(
-        "button",
-        { class: "primary", onclick: () => open(queryWith(step())) },
-        "Open in SQL",
-      ),
-    ),
-  );
-}
-
-/** The form tab, which lists a page's forms and writes a SUBMIT step for each. */
+/** The form tab, which lists a page's forms so that they can be filled in and sent. */
 export class FormTool {
   form = byId("form-form");
   #requests = new RequestRunner(this.form, byId("form-problem"));
+  #welcome = byId("forms").firstElementChild;
   #openSql;
+  #cards = [];
+  #shown;
+  /** From a link or a draft, as JSON: the values for the forms of `url`, once they are read. */
+  #waiting = {};
 
   constructor(openSql) {
     this.#openSql = openSql;
   }
 
   get fields() {
-    return { url: withoutCredentials(byId("form-url").value) };
+    const url = this.#url;
+    if (this.#shown?.url !== url) return this.#waiting.url === url ? this.#waiting : { url };
+    return { url, filled: JSON.stringify(Object.assign({}, ...this.#cards.map((c) => c.filled))) };
   }
 
-  set fields({ url = "" }) {
+  set fields({ url = "", filled }) {
+    this.#show(null, [], this.#welcome);
+    this.#waiting = filled ? { url, filled } : {};
     byId("form-url").value = url;
     byId("form-url").focus();
   }
 
+  get findings() {
+    const written = this.#cards.flatMap(({ call }) => secretsOf({ ...call, params: {} }));
+    const about = { field: "filled", label: "All conditions", where: "one" };
+    return [
+      ...credentialFindings({ form: this.form, fields: { url: this.#url } }),
+      ...written.map((finding) => ({ ...finding, ...about })),
+    ];
+  }
+
+  /** After a reload, bring back the forms that were shown. None is sent. */
+  resume() {
+    if (this.#waiting.url) this.run();
+  }
+
   async run() {
-    const url = byId("form-url").value.trim();
-    const { value, problem } = await this.#requests.run((signal) => readForms(url, signal));
-    if (problem) setChildren(byId("forms"));
-    if (!value) return;
-    const open = (query) => this.#openSql({ query, params: { url } });
-    setChildren(
-      byId("forms"),
-      value.gaps.length > 0 && element("div", { class: "card" }, gapList(value.gaps)),
-      value.forms.map((form, at) => formCard(form, at + 1, open)),
-      !value.forms.length && element("p", { class: "card hint" }, "This page has no form."),
+    const url = this.#url;
+    const { value } = await this.#requests.run((signal) => readForms(url, signal));
+    const shown = { url, forms: JSON.stringify(value) };
+    if (!value || JSON.stringify(shown) === JSON.stringify(this.#shown)) return;
+    const filled = parsedObject(this.fields.filled);
+    const cards = value.forms.map(
+      (form, at) => new FormCard(form, { url, number: at + 1, openSql: this.#openSql }),
     );
+    for (const card of cards) card.filled = filled;
+    this.#show(shown, cards, [
+      value.gaps.length > 0 && element("div", { class: "card" }, gapList(value.gaps)),
+      !cards.length && element("p", { class: "card hint" }, "This page has no form."),
+    ]);
   }
 
   stop() {
-    this.#requests.stop();
+    for (const each of [this.#requests, ...this.#cards]) each.stop();
+  }
+
+  get #url() {
+    return byId("form-url").value.trim();
+  }
+
+  #show(shown, cards, notices) {
+    for (const card of this.#cards) card.stop();
+    this.#shown = shown;
+    this.#cards = cards;
+    setChildren(
+      byId("forms"),
+      notices,
+      cards.map(({ node }) => node),
+    );
+    this.form.dispatchEvent(new Event("input", { bubbles: true }));
   }
 }

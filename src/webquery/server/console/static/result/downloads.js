@@ -62,7 +62,8 @@ async function asParquet({ columns, types = [], rows }) {
 
 const WRITERS = { CSV: asCsv, JSON: asJson, Parquet: asParquet };
 
-async function download(format, { name = "answer", isFiltered, report, ...result }) {
+async function download(format, getResult) {
+  const { name = "answer", isFiltered, report, ...result } = await getResult();
   const parts = [!report?.complete && "incomplete", name, isFiltered && "filtered"];
   // More rows may come while the file is written.
   const file = await WRITERS[format]({ ...result, rows: result.rows.slice() });
@@ -78,12 +79,12 @@ function explain({ code, message }) {
 }
 
 /**
- * A button for each format. `result()` gives `{columns, rows, report}`, and perhaps `types`, `name`
- * and `isFiltered`. The file's name says "incomplete" unless the report says complete.
+ * A button for each format. `result()` gives or promises `{columns, rows, report}`, and perhaps
+ * `types`, `name` and `isFiltered`. The file's name says "incomplete" unless the report is complete.
  */
 export function downloadButtons(result) {
   return Object.keys(WRITERS).map((format) => {
-    const onclick = () => download(format, result()).catch(explain);
+    const onclick = () => download(format, result).catch(explain);
     const attributes = { type: "button", class: "download", "aria-label": `Download as ${format}` };
     return element("button", { ...attributes, onclick }, format);
   });

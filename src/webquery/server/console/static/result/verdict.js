@@ -22,7 +22,11 @@ export function verdictLabel({ verdict, gaps }) {
   return LABELS[verdict] ?? `Incomplete: ${counted(gaps.length, "gap")}`;
 }
 
-export const basisLines = ({ basis }) => basis.split("\n").filter(Boolean);
+export function basisLines({ basis, gaps }) {
+  const awaited = gaps.find(({ code, url }) => code === "stopped" && url);
+  const stop = awaited && `Stopped while waiting for ${awaited.url}`;
+  return [stop, ...basis.split("\n")].filter(Boolean);
+}
 
 export function effectLines({ complete, effect }) {
   if (complete) return [];

@@ -6,29 +6,25 @@ import { VirtualList } from "../ui/virtual-list.js";
 const LINE_HEIGHT = 24;
 const DEEPEST_INDENT = 40;
 
-function startTag({ tag, attributes }) {
-  const pairs = attributes.map(([name, value]) => [
-    element("span", { class: "function" }, ` ${name}`),
-    "=",
-    element("span", { class: "string" }, `"${value}"`),
+export function attributeNodes(attributes) {
+  return attributes.map(([name, value]) => [
+    " ",
+    element(
+      "span",
+      { "data-attribute": name },
+      element("span", { class: "function" }, name),
+      "=",
+      element("span", { class: "string" }, `"${value}"`),
+    ),
   ]);
-  return element(
-    "span",
-    { class: "markup" },
-    "<",
-    element("span", { class: "keyword" }, tag),
-    pairs,
-    ">",
-  );
 }
 
-function step({ tag, attributes }) {
-  const [firstClass] = new Map(attributes).get("class")?.split(" ") ?? [];
-  const name = CSS.escape(tag.split(":").at(-1));
-  return firstClass && !firstClass.endsWith("…") ? `${name}.${CSS.escape(firstClass)}` : name;
+function startTag({ tag, attributes }) {
+  const name = element("span", { class: "keyword" }, tag);
+  return element("span", { class: "markup" }, "<", name, attributeNodes(attributes), ">");
 }
 
-/** A foldable view of a source's tree, in which a click picks an element. */
+/** A foldable view of a source's tree, in which a click picks an element or an attribute. */
 export class TreeView {
   #lines;
   #parents = [];
@@ -37,7 +33,7 @@ export class TreeView {
   #visible = [];
   #list;
 
-  /** `pick` is given the selector of an element that the user chooses. */
+  /** `pick` is given the `line`, the `tag` and perhaps the `attribute` that the user chooses. */
   constructor(lines, pick) {
     this.#lines = lines;
     const open = [];
@@ -53,7 +49,7 @@ export class TreeView {
         open: (index, { target }) => {
           const number = this.#visible[index];
           if (target.matches(".fold")) this.#fold(number, !this.#folded.has(number));
-          else pick(this.#selectorOf(number));
+          else pick(this.#clickAt(number, target));
         },
       },
     );
@@ -105,15 +101,10 @@ export class TreeView {
     event.preventDefault();
   }
 
-  /** A selector for this element and similar ones: the path from the nearest one with a class. */
-  #selectorOf(number) {
-    const steps = [];
-    let at = this.#lines[number].tag ? number : this.#parents[number];
-    for (; at !== undefined && steps.length < 3; at = this.#parents[at]) {
-      steps.unshift(step(this.#lines[at]));
-      if (/(?<!\\)\./.test(steps[0])) break;
-    }
-    return steps.join(" > ");
+  #clickAt(number, target) {
+    const line = this.#lines[number].tag ? number : this.#parents[number];
+    const attribute = target.closest("[data-attribute]")?.dataset.attribute ?? "";
+    return { line, tag: this.#lines[line].tag, attribute };
   }
 
   #draw(number) {

@@ -30,6 +30,15 @@ export class ParameterFields {
     this.#values = new Map(Object.entries(values));
     this.#fieldsKey = null;
     this.update(query);
+    this.#box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  /** Give a new parameter this value, and return its name, which begins with `stem`. */
+  add(stem, value) {
+    let name = stem;
+    for (let number = 2; this.#names.includes(name); number++) name = stem + number;
+    this.#values.set(name, value);
+    return name;
   }
 
   update(query) {

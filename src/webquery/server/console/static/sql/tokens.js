@@ -36,12 +36,13 @@ function wordKind(word, before, after) {
   return after === "(" ? "function" : "word";
 }
 
-/** Give `{kind, text}` for each token. Together they are the whole text. */
+/** Give `{kind, text, index}` for each token. Together they are the whole text. */
 export function tokenize(sql) {
   return Array.from(sql.matchAll(TOKEN), ({ 0: text, index, groups }) => {
     const kind = Object.keys(groups).find((name) => groups[name] !== undefined);
-    if (kind !== "word") return { kind, text };
-    return { kind: wordKind(text.toUpperCase(), sql[index - 1], sql[index + text.length]), text };
+    if (kind !== "word") return { kind, text, index };
+    const [before, after] = [sql[index - 1], sql[index + text.length]];
+    return { kind: wordKind(text.toUpperCase(), before, after), text, index };
   });
 }
 

@@ -2,18 +2,34 @@
 
 import { runSql } from "../api/client.js";
 import { RequestRunner } from "../api/request-runner.js";
+import { LeftOut, leftOutText } from "../keeping/left-out.js";
 import { ResultView } from "../result/view.js";
 import { byId } from "../ui/dom.js";
 import { CodeEditor } from "../ui/editor.js";
-import { showProblem } from "../ui/notices.js";
+import { counted } from "../ui/format.js";
+import { showProblem, toast } from "../ui/notices.js";
 import { QueryHistory } from "./history.js";
 import { ParameterFields } from "./parameters.js";
-import { withoutSecrets } from "./secrets.js";
+import { secretsOf } from "./secrets.js";
 import { tokenize } from "./tokens.js";
+
+const PLAIN_LITERAL = /^(?:'(?:[^']|'')*'|\d+)$/;
+
+function callOf({ query, leftOut, ...others }) {
+  const values = Object.entries(others).filter(([name]) => name.startsWith("$"));
+  const params = Object.fromEntries(values.map(([name, value]) => [name.slice(1), value]));
+  return { query, params, leftOut };
+}
+
+function outcomeOf(report) {
+  if (!report) return "Stopped";
+  return `${counted(report.rows, "row")}${report.complete ? "" : ", incomplete"}`;
+}
 
 /** The SQL tab, which runs the query in its editor and shows the result. */
 export class SqlTool {
   form = byId("sql-form");
+  leftOut = new LeftOut(this);
   #editor = new CodeEditor(byId("query"), tokenize);
   #parameters = new ParameterFields(byId("parameters"));
   #requests = new RequestRunner(this.form, byId("sql-problem"));
@@ -23,9 +39,14 @@ export class SqlTool {
     useGraphTemplate: () => this.#templates.find((t) => t.dataset.view === "graph").click(),
   });
   #history = new QueryHistory({
-    open: (call) => this.open(call),
+    open: (entry) => {
+      this.open(entry);
+      toast(leftOutText(entry));
+    },
     titleOf: (query) => this.#templateOf(query)?.querySelector("b").textContent,
   });
+  /** The query and values, as JSON, that gave the result on the screen. */
+  #answered;
 
   constructor() {
     for (const template of this.#templates) {
@@ -36,8 +57,7 @@ export class SqlTool {
       });
     }
     byId("query").addEventListener("input", () => this.#syncWithEditor());
-    // Stop takes the place of Run, so it would get the second half of a double click.
-    byId("stop").addEventListener("click", ({ detail }) => detail < 2 && this.stop());
+    this.form.addEventListener("input", () => this.#markStale());
     this.#syncWithEditor();
     this.#parameters.focus();
   }
@@ -50,33 +70,37 @@ export class SqlTool {
   }
 
   get fields() {
-    const call = withoutSecrets(this.#call);
-    if (!call) return null;
-    const values = Object.entries(call.params).map(([name, value]) => [`$${name}`, value]);
-    return { query: call.query, ...Object.fromEntries(values) };
+    const { query, params } = this.#call;
+    const values = Object.entries(params).map(([name, value]) => [`$${name}`, value]);
+    return { query, ...Object.fromEntries(values) };
   }
 
-  set fields({ query = this.#editor.text, ...others }) {
-    const values = Object.entries(others).filter(([name]) => name.startsWith("$"));
-    this.open({
-      query,
-      params: Object.fromEntries(values.map(([n, value]) => [n.slice(1), value])),
+  set fields(fields) {
+    this.open(callOf({ query: this.#editor.text, ...fields }));
+  }
+
+  get findings() {
+    return secretsOf(this.#call).map((finding) => {
+      const canMove = finding.isValue && PLAIN_LITERAL.test(finding.text);
+      return { ...finding, mend: canMove && (() => this.#moveToParameter(finding.token)) };
     });
   }
 
   async run() {
     const { query, params } = this.#call;
-    this.#history.add({ query, params });
+    const kept = callOf(this.leftOut.keptFields);
+    const noteOutcome = this.leftOut.losesQuery ? () => {} : this.#history.add(kept);
+    this.#answered = JSON.stringify(this.#call);
     this.#editor.markError(null);
     this.#result.begin(this.#templateOf(query)?.dataset.view ?? "rows");
-    this.#showRunning(true);
-    const { value, problem, stopped } = await this.#requests.run((signal) =>
-      runSql(query, params, this.#result, signal),
+    const { value, problem, stopped } = await this.#requests.run((...control) =>
+      runSql(query, params, this.#result, ...control),
     );
     if (!value && !problem && !stopped) return;
-    this.#showRunning(false);
     if (value) this.#result.finish(value);
     else this.#result.abort(stopped ? "stopped" : "failed");
+    if (problem) this.#answered = null; // The result of an earlier query may be back.
+    noteOutcome(problem ? "Failed" : outcomeOf(value));
     if (problem?.span && this.#editor.text === query) this.#editor.markError(problem.span);
   }
 
@@ -98,11 +122,15 @@ export class SqlTool {
     for (const template of this.#templates) template.ariaCurrent = template === current;
   }
 
-  #showRunning(isRunning) {
-    const [shown, gone] = (isRunning ? ["stop", "run"] : ["run", "stop"]).map(byId);
-    const hadFocus = document.activeElement === gone;
-    shown.hidden = false;
-    gone.hidden = true;
-    if (hadFocus) shown.focus();
+  #markStale() {
+    this.#result.stale = JSON.stringify(this.#call) !== this.#answered;
+  }
+
+  #moveToParameter({ kind, text, index }) {
+    const value = kind === "string" ? text.slice(1, -1).replaceAll("''", "'") : text;
+    const name = this.#parameters.add(value.includes("://") ? "url" : "password", value);
+    const query = this.#editor.text;
+    const [before, after] = [query.slice(0, index), query.slice(index + text.length)];
+    this.#editor.text = `${before}$${name}${after.replace(/^(?=[\w$])/, " ")}`;
   }
 }

@@ -33,7 +33,7 @@ export class CodeEditor {
     const canType = document.activeElement === this.#area && text.length < LONGEST_COLOURED;
     if (canType && document.execCommand("insertText", false, text)) return;
     this.#area.value = text;
-    this.#area.dispatchEvent(new Event("input"));
+    this.#area.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   /** `span` counts code points, as the server does; JavaScript counts UTF-16 units. */
