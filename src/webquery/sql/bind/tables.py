@@ -1,5 +1,6 @@
 """The table behind a range: what it stores, and the subquery that shows it to the query."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -52,6 +53,10 @@ class RangeTable:
     stars: list[Node] = field(default_factory=list)
     structs: list[Node] = field(default_factory=list)
     """Where the query uses the variable itself as a value."""
+    is_result: bool = False
+    """Whether the query is `SELECT *` of this range alone, and its source names the columns."""
+    filled: list[int] = field(default_factory=list)
+    """For a range without COLUMNS, how many values each column has that are not NULL."""
 
     @property
     def name(self) -> str:
@@ -80,7 +85,8 @@ class RangeTable:
     def create(self, database: Database, rows: str | None = None) -> None:
         """Create the table, or replace it, with the columns that it has now.
 
-        A range without COLUMNS gets all its rows at once, so it is a view of the query `rows`.
+        A range without COLUMNS gets all its rows at once, so it is a view of the query `rows`,
+        unless it is the result, which would have to be stored anyway.
         """
         stored = {
             "key": self.key_type,
@@ -90,7 +96,7 @@ class RangeTable:
             **{f"c{number}": column.type for number, column in enumerate(self.columns)},
             **{f"p{n}": pick.sql_type for n, pick in enumerate(self.picks)},
         }
-        kind = "VIEW" if self.range.has_own_columns else "TABLE"
+        kind = "VIEW" if self.range.has_own_columns and not self.is_result else "TABLE"
         names = ", ".join(f"__wq_{name}" for name in stored)
         rows = rows or f"SELECT {', '.join(f'NULL::{t}' for t in stored.values())} WHERE false"
         database.execute(f"CREATE OR REPLACE {kind} {self.name} ({names}) AS {rows}")
@@ -103,9 +109,10 @@ class RangeTable:
         columns: list[Column],
         optional: frozenset[str] = frozenset(),
         rows: str | None = None,
+        filled: Sequence[int] = (),
     ) -> None:
         """Finish binding a range without COLUMNS, whose columns only its sources can give."""
-        self.columns, self.optional = columns, optional
+        self.columns, self.optional, self.filled = columns, optional, list(filled)
         self.create(database, rows)
 
     def show(self, database: Database, first: int = 0, last: int = LAST_ORDINAL) -> None:

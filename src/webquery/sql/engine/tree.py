@@ -505,6 +505,18 @@ def is_grouped(select: Node) -> bool:
     return bool(by_all or select["group_sets"] or select["having"])
 
 
+def selects_all_of(query: Node, table: Node) -> bool:
+    """Tell `SELECT * FROM table`, with no other clause and nothing taken from the star."""
+    if not is_select(query) or source(query) is not table or len(later_clauses(query)) != 1:
+        return False
+    star = items(query)[0]
+    if star_table(star) not in ("", alias(table).lower()) or star["columns"] or alias(star):
+        return False
+    changes = (excluded(star), star["replace_list"], star["rename_list"])
+    clauses = (query["modifiers"], where(query), is_grouped(query), is_sampled(query))
+    return not any((*changes, *clauses))
+
+
 def has_totals(select: Node) -> bool:
     return len(select["group_sets"]) > 1
 

@@ -1,7 +1,7 @@
 """Run the query on what the tables hold, and leave its rows where the caller can read them."""
 
 from webquery.errors import QueryError
-from webquery.sql.bind.tables import NO_TYPE
+from webquery.sql.bind.tables import NO_TYPE, ORDINAL, RangeTable
 from webquery.sql.bind.websql_compat import bind
 from webquery.sql.engine import tree
 from webquery.sql.engine.database import Column, Database
@@ -25,10 +25,15 @@ class ResultBuilder:
     def __init__(self, plan: Plan, database: Database) -> None:
         self._database = database
         query = plan.query
-        self.columns = _with_distinct_names(bind(database, query, plan.text))
+        # Binding a query costs more than its width, so a range that is the result is read in place.
+        self._whole = next((t for t in plan.ranges if t.is_result and not t.is_blank), None)
+        self.columns = _with_distinct_names(
+            _described(database, self._whole) if self._whole else bind(database, query, plan.text)
+        )
         self.filled = [0] * len(self.columns)
         """How many values that are not NULL each column has had."""
-        self._values = [f"c{number}" for number in range(len(self.columns))]
+        prefix = "__wq_c" if self._whole else "c"
+        self._values = [f"{prefix}{number}" for number in range(len(self.columns))]
         self._modifiers = modifiers = tree.modifiers(query)
         self.traced = [table for table in plan.ranges if table.select is query]
         """The ranges whose rows can be followed into the result."""
@@ -62,6 +67,34 @@ class ResultBuilder:
 
     def compute(self) -> int:
         """Work out a batch, and count its rows."""
+        table, order = (self._whole.name, "") if self._whole else self._store()
+        if self._keeps_ordinals:
+            ordinals = ", ".join(self._ordinals)
+            items = f"{ORDINAL} AS {ordinals}" if self._whole else ordinals
+            self._append(RETURNED, f"SELECT {items} FROM {table}")
+        self._has_computed = True
+        pairs = zip(self._values, self.columns, strict=True)
+        named = ", ".join(f"{value} AS {quote_name(column.name)}" for value, column in pairs)
+        self.rows_sql = f"SELECT {named} FROM {table}{order}"
+        rows, *filled = self._counts(table, ["*"] if self._whole else ["*", *self._values])
+        filled = self._whole.filled if self._whole else filled
+        self.filled = [before + now for before, now in zip(self.filled, filled, strict=True)]
+        if self.remaining is not None:
+            self.remaining -= rows
+        return rows
+
+    def _counts(self, table: str, values: list[str]) -> list[int]:
+        counts = [f"count({value})" for value in values]
+        return [
+            count
+            for start in range(0, len(counts), _COUNTS_AT_ONCE)
+            for count in self._database.execute(
+                f"SELECT {', '.join(counts[start : start + _COUNTS_AT_ONCE])} FROM {table}"
+            ).fetchall()[0]
+        ]
+
+    def _store(self) -> tuple[str, str]:
+        """Run the query. Give the table that holds the batch, and the ORDER BY to read it with."""
         create = f"CREATE OR REPLACE TABLE __wq_batch ({', '.join(self._values + self._ordinals)})"
         self._database.run(self._query, f"{create} AS ")
         order = "" if self._in_order else f" ORDER BY {', '.join([*self._ordinals, 'rowid'])}"
@@ -70,23 +103,7 @@ class ResultBuilder:
             table, order = self._distinct(table), ""
         if self._to_skip or self.remaining is not None:
             table, order = self._limited(table, order), ""
-        if self._keeps_ordinals:
-            self._append(RETURNED, f"SELECT {', '.join(self._ordinals)} FROM {table}")
-        self._has_computed = True
-        named = ", ".join(f"c{n} AS {quote_name(c.name)}" for n, c in enumerate(self.columns))
-        self.rows_sql = f"SELECT {named} FROM {table}{order}"
-        counts = ["count(*)", *(f"count({value})" for value in self._values)]
-        rows, *filled = (
-            count
-            for start in range(0, len(counts), _COUNTS_AT_ONCE)
-            for count in self._database.execute(
-                f"SELECT {', '.join(counts[start : start + _COUNTS_AT_ONCE])} FROM {table}"
-            ).fetchall()[0]
-        )
-        self.filled = [before + now for before, now in zip(self.filled, filled, strict=True)]
-        if self.remaining is not None:
-            self.remaining -= rows
-        return int(rows)
+        return table, order
 
     def _distinct(self, table: str) -> str:
         values, order = ", ".join(self._values), ", ".join([*self._ordinals, "rowid"])
@@ -153,6 +170,13 @@ def is_row_by_row(query: Node, modifiers: tree.Modifiers) -> bool:
         or _queries([modifiers.limit, modifiers.offset])
         or any(map(tree.is_window, tree.own_nodes(query)))
     )
+
+
+def _described(database: Database, table: RangeTable) -> list[Column]:
+    """Give a range's columns, with their types spelled as DuckDB does."""
+    types = {column.type for column in table.columns}
+    spelled = {type_: database.type_named(type_, table.range.span) for type_ in types}
+    return [Column(name, spelled[type_]) for name, type_ in table.columns]
 
 
 def _with_distinct_names(columns: list[Column]) -> list[Column]:

@@ -80,9 +80,9 @@ class RecordLoader(Loader):
         )
         if has_own_columns:
             self._database.add_table(f"{table.name}_rows", batch)
-            table.bind_late(
-                self._database, columns, self._optional, f"{select} FROM {table.name}_rows"
-            )
+            filled = [batch.num_rows - by_name[f"c{n}"].null_count for n in numbers]
+            source = f"{select} FROM {table.name}_rows"
+            table.bind_late(self._database, columns, self._optional, source, filled)
         else:
             self._database.load(batch, f"INSERT INTO {table.name} {select}")
 

@@ -69,6 +69,8 @@ def compile_query(
     websql_compat.freeze_now(database, query)
 
     ranges = find_ranges(query, statement.ranges, {name.lower() for name in frames})
+    for table in ranges:
+        table.is_result = table.range.has_own_columns and tree.selects_all_of(query, table.node)
     binder = Binder(database, settings, query, ranges)
     binder.read_references()
     calls.bind(ranges)
