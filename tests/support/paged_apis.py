@@ -123,6 +123,14 @@ def slack(call):
     return {"ok": True, "members": call.rows(skipped), "response_metadata": {"next_cursor": onward}}
 
 
+@shape(*with_query("query=sea"))
+def slack_search(call):
+    page = call.number("page", 1)
+    paging = {"count": SIZE, "total": call.count, "page": page, "pages": call.pages}
+    found = {"total": call.count, "matches": call.rows((page - 1) * SIZE), "paging": paging}
+    return {"ok": True, "query": "sea", "messages": found}
+
+
 @shape(*with_query("action=query&list=allpages&aplimit=500"))
 def mediawiki(call):
     skipped = call.number("apcontinue") if call.given.get("continue") == "-||" else 0
@@ -165,6 +173,11 @@ def odata(call):
     more = {"@odata.nextLink": call.link(skipped, f"$skiptoken={skipped + SIZE}")}
     envelope = {"@odata.context": "x", "@odata.count": call.count, "value": call.rows(skipped)}
     return envelope | (more if call.has_more(skipped) else {})
+
+
+@shape()
+def odata_4_01(call):
+    return {name.replace("@odata.", "@"): value for name, value in odata(call).items()}
 
 
 @shape()
@@ -211,6 +224,13 @@ def ckan_datastore(call):
     fields = [{"id": "n", "type": "int"}, {"id": "title", "type": "text"}]
     result = {"fields": fields, "records": call.rows(skipped), "_links": links}
     return {"help": "x", "success": True, "result": result | {"total": call.count}}
+
+
+@shape()
+def ckan_estimate(call):
+    response = ckan_datastore(call)
+    response["result"] |= {"total": round(call.count * 1.1), "total_was_estimated": True}
+    return response
 
 
 @shape("$api", *with_query("$limit=10", "$limit=10&$offset=0&$order=:id"))
@@ -270,6 +290,17 @@ def google(call):
     rows = call.rows(skipped)
     token = {"nextPageToken": Call({}, 999, "").cursor(skipped)} if len(rows) == SIZE else {}
     return {"kind": "drive#fileList", **token, **({"files": rows} if rows else {})}
+
+
+@shape()
+def google_cloud(call):
+    """Any page may be empty, the first too, and then holds only its token."""
+    token = call.given.get("pageToken", ".")
+    skipped = int(token.strip(".") or 0)
+    if token.startswith("."):
+        return {"nextPageToken": f"{skipped}."}
+    more = {"nextPageToken": f".{skipped + SIZE}"} if call.has_more(skipped) else {}
+    return {"instances": call.rows(skipped), **more}
 
 
 @shape("$api", *with_query("q=*:*&cursorMark=*&sort=id+asc"))

@@ -111,6 +111,8 @@ def test_other_limits_are_no_cut(words):
         ({"rows": [1], "truncated": True}, "truncated is true"),
         ({"items": [1], "incomplete_results": True}, "incomplete_results is true"),
         ({"items": [1], "incomplete_results": False}, None),
+        ({"records": [1], "records_truncated": True}, "records_truncated is true"),
+        ({"items": [1], "description_truncated": True}, None),
         ({"Contents": [1], "IsTruncated": True, "NextContinuationToken": "a"}, None),
         ({"posts": [{"truncated": True}]}, None),
     ],

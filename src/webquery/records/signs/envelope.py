@@ -44,9 +44,11 @@ _NOT_RECORDS = re.compile(
 _OF_A_SALE = re.compile(r"currency\w*|subtotal|tax\w*|vat|shipping\w*|discount\w*|amount|id|\w+at")
 _GOES_ON = re.compile(r"(?:odata)?next\w*|\w*cursor|\w*(?:token|marker)|continue")
 _CUT = re.compile(
-    r"(?:is|results?)?(?:truncated|capped|incomplete|partial)(?:results?)?|timedout|terminatedearly"
-    r"|(?:results?)?limit(?:reached|exceeded)|toomanyresults"
+    rf"(?:{_NOUN}|data)?(?:is|are|was|were)?(?:truncated|capped|incomplete|partial){_NOUN}?"
+    rf"|timedout|terminatedearly|{_NOUN}?limit(?:reached|exceeded)|toomanyresults"
 )
+_SAYS_ROUGH = re.compile(r"(?:total|count)?(?:is|was)?(?:estimated?|approximated?)(?:total|count)?")
+_SAYS_EXACT = re.compile(r"(?:numfound|total|count)(?:is)?exact|exhaustivenbhits")
 _HEADER_PREFIX = re.compile(r"^(?:x-)?(?:wp-|pagination-|paging-|api-)?")
 _CONTENT_RANGE = re.compile(r"(?!bytes)(?:[a-z_-]+[ =])?(?:(\d{1,15})-(\d{1,15})|\*)/(\d{1,15}|\*)")
 _DEPTH = 9
@@ -111,7 +113,9 @@ def envelope_total(page: Page, count: int) -> StatedTotal | None:
     relation = next((m.value for m in members if m.name == "relation"), None)
     is_rough = total is not None and total.name.startswith(("estimated", "approximate"))
     is_rough |= any(
-        m.name in ("numfoundexact", "exhaustivenbhits") and not m.value for m in members
+        (_SAYS_ROUGH if m.value else _SAYS_EXACT).fullmatch(m.name)
+        for m in members
+        if isinstance(m.value, bool)
     )
     skipped = _whole(offset.value) if offset and offset.name != "start" and count else None
     return StatedTotal(

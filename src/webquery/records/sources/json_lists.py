@@ -25,6 +25,7 @@ _STATUS_KEY = re.compile(
     r"|status|ok|success|code|message|query|took|version|batchcomplete|@odata\.\w+",
     re.IGNORECASE,
 )
+_NEXT_TOKEN = re.compile(r"next_?(?:page_?)?(?:token|cursor)", re.IGNORECASE)
 MAX_ENVELOPE_DEPTH = 8
 
 
@@ -47,14 +48,13 @@ def record_lists(document: Any) -> dict[Path, Any]:
 
 
 def omits_its_list(document: Any) -> bool:
-    """Tell the envelope of MediaWiki or Google that has no record, and so leaves its list out."""
+    """Tell an envelope that has no record and so leaves its list out, as Google's do."""
     if not isinstance(document, dict) or len(document) > 5:
         return False
     is_google = re.fullmatch(r"\w+#\w+", str(document.get("kind")))
     content = set(content_keys(document)) - {"kind", "etag"}
-    return (
-        not content and "query" not in document and bool(is_google or "batchcomplete" in document)
-    )
+    is_envelope = is_google or "batchcomplete" in document or any(map(_NEXT_TOKEN.match, document))
+    return not content and "query" not in document and bool(is_envelope)
 
 
 def main_list(document: Any) -> tuple[Path, Any] | None:
