@@ -138,3 +138,24 @@ def test_a_signed_in_crawl_follows_no_link_that_acts(site, tmp_path, login):
     assert acting & set(site.requested_paths) == (set() if login else acting)
     assert {each.url for each in report.excluded} == set(map(site.url, acting if login else ()))
     assert "/delete.html" in site.requested_paths
+
+
+@pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
+@pytest.mark.parametrize("job", ["crawl", "link_status", "audit"])
+def test_a_signed_in_crawl_is_not_redirected_to_a_url_that_acts(site, job):
+    site.serve("/", "<a href=/old>a</a><a href=/short>b</a>")
+    site.serve("/old", status=302, headers={"Location": "/new"})
+    site.serve("/short", status=302, headers={"Location": "/posts/7/delete"})
+    site.serve("/new", "<p>New</p>")
+    if job == "audit":
+        with webquery.connect(header="X-Key: abcdef") as web:
+            report = web.audit(site.url()).report
+    else:
+        links = f"SELECT link_status(a.href) FROM Anchor a SUCH THAT base = '{site.url()}'"
+        with webquery.connect(header="X-Key: abcdef") as web:
+            crawl_query = f"SELECT d.url FROM Document d SUCH THAT '{site.url()}' ->* d"
+            result = web.sql(crawl_query if job == "crawl" else links)
+            list(result)
+            report = result.report
+    assert "/new" in site.requested_paths and "/posts/7/delete" not in site.requested_paths
+    assert [(gap.url, gap.code) for gap in report.gaps] == [(site.url("/short"), "acting-redirect")]

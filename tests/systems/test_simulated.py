@@ -39,6 +39,16 @@ def test_a_cached_and_recorded_crawl(command, site, tmp_path):
     assert site.requested_paths.count("/b") == 1
 
 
+@pytest.mark.parametrize(("system", "target"), [("darwin", "a.duckdb"), ("win32", "a.sqlite")])
+def test_a_sync_tells_what_changed(command, site, target):
+    query = f"SELECT * FROM Record r SUCH THAT base = '{site.url('/a.csv')}'"
+    for price, change in ((1, "added"), (2, "changed")):
+        site.serve("/a.csv", f"id,price\na,{price}\n", headers={"Content-Type": "text/csv"})
+        done = command("sync", query, "--into", target, "--table", "prices", "--key", "id")
+        assert done.returncode == 0, done.stderr
+        assert json.loads(done.stdout)["change"] == change
+
+
 def test_xpath_keeps_its_time_limit(command, tmp_path):
     (tmp_path / "a.xml").write_text("<a>1</a>")
     endless = "count(for $i in 1 to 2000000000, $j in 1 to 2000000000 return ($i * $j)[. lt 0])"

@@ -1,6 +1,6 @@
 """The fetcher's input and output. A network failure is a value, not an exception."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple
 
@@ -42,6 +42,8 @@ class Request(NamedTuple):
     """It is no part of a crawl, as a sitemap is not, so --exclude and --include pass it."""
     searches: bool = False
     """It is a search form's or a GraphQL query, whatever its method. No query can claim this."""
+    acts: Callable[[str], object] | None = None
+    """For a link of a signed-in crawl: tells the URLs to which no redirect is followed."""
 
 
 @dataclass(slots=True)

@@ -55,7 +55,8 @@ class Prefetcher:
                 seen = self._seen[after, document.session]
                 for url in self._stepper.link_urls(document, step):
                     if url not in seen and url != document.url:
-                        request = following(document.response.request, url, whole=self._whole)
+                        link = following(document.response.request, url, whole=self._whole)
+                        request = self._stepper.guarded(link)
                         self._watch(
                             self._stepper.pages.want(request, self._extractors), after, depth
                         )

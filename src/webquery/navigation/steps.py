@@ -64,6 +64,14 @@ class Stepper:
             return found
         return [url for url in found if not self.pages.ledger.forbids(url)]
 
+    def guarded(self, link: Request) -> Request:
+        """Keep a link of a signed-in run from being redirected to a URL that acts."""
+        if not (link.session or self.is_signed_in):
+            return link
+        from webquery.navigation.acting_links import acting_entry
+
+        return link._replace(acts=acting_entry)
+
     def note_acting_links(self, document: StoredPage) -> bool:
         """Exclude the links that a signed-in run must not follow, and tell whether it is one."""
         asked = document.response.request
@@ -100,7 +108,7 @@ class Stepper:
                     frontier.unsent.append(FrontierEntry(document, state, depth))
                 elif url not in queued:
                     queued.add(url)
-                    request = following(document.response.request, url, whole=whole)
+                    request = self.guarded(following(document.response.request, url, whole=whole))
                     frontier.unsent.append(
                         FrontierEntry(request, state, depth, step, document, continued)
                     )

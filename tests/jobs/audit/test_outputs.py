@@ -1,9 +1,14 @@
 import json
 import shutil
+import signal
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+from support.site import Reply
 
 from webquery.cli.main import run
 
@@ -18,6 +23,31 @@ def folder(tmp_path, monkeypatch):
     Path("out/index.html").write_text("<a href=a,b.html>a</a>\n<a href=gone%20.html>b</a>")
     Path("out/a,b.html").write_text("\n\n<a href=index.html#no>a</a>")
     return Path("out")
+
+
+def test_ctrl_c_gives_the_findings_so_far_beside_the_old_file(site, tmp_path):
+    asked, over = threading.Event(), threading.Event()
+
+    def stall(seen):
+        asked.set()
+        over.wait(60)
+        return Reply()
+
+    site.serve("/", "<a href=/gone>a</a><a href=/next>b</a>")
+    site.serve("/next", "<a href=/stall>c</a>")
+    site.route("/stall", stall)
+    (tmp_path / "a.json").write_text("old")
+    command = [sys.executable, "-m", "webquery", "audit", site.url(), "-o", tmp_path / "a.json"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert asked.wait(60)
+        process.send_signal(signal.SIGINT)
+        message = process.communicate(timeout=60)[1]
+    over.set()
+    assert (process.returncode, (tmp_path / "a.json").read_text()) == (130, "old")
+    assert "a.partial.json" in message and site.url("/stall") in message
+    found = json.loads((tmp_path / "a.partial.json").read_text())
+    assert [link["url"] for link in found["broken"]] == [site.url("/gone")]
+    assert (found["complete"], found["orphans_checked"], found["unchecked"]) == (False, False, [])
 
 
 def test_annotations_name_the_file_and_line(folder, capsys):

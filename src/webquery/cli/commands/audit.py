@@ -1,16 +1,18 @@
 """`webquery audit`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
 from webquery.atomic import check_writable
 from webquery.cli import status
+from webquery.cli.interruption import Interruption
 from webquery.cli.options import Command, max_depth_option, settings_options
-from webquery.cli.output.destination import ROW_FORMATS, Destination, output_options
+from webquery.cli.output.destination import ROW_FORMATS, Destination, output_options, partial_name
 from webquery.cli.output.progress import ProgressLine
 from webquery.cli.output.summary import ReportOptions, report_options
-from webquery.cli.output.terminal import escape_controls
+from webquery.cli.output.terminal import escape_controls, print_message
 from webquery.settings.fields import Settings
 
 if TYPE_CHECKING:
@@ -45,13 +47,22 @@ def command(
     \b
     webquery audit https://example.org/ --resources -o audit.html
     """
-    from webquery.jobs.audit.audit import audit
+    from webquery.jobs.audit.audit import AuditRun, audit
     from webquery.jobs.audit.baseline import read_known, with_known
 
     if output.path:
         check_writable(output.path)
     known = read_known(baseline) if baseline else None
-    with ProgressLine(enabled=not reporting.quiet) as progress:
+    runs: list[AuditRun] = []
+    findings = None
+    progress = ProgressLine(enabled=not reporting.quiet)
+
+    def watch(run: AuditRun) -> None:
+        runs.append(run)
+        progress.watch(run.progress)
+
+    interruption = Interruption(lambda: any(run.wrap_up() for run in runs), lambda: None)
+    with interruption, progress:
         findings = audit(
             start,
             settings,
@@ -59,12 +70,19 @@ def command(
             resources=resources,
             max_depth=max_depth,
             clean_urls=not no_clean_urls,
-            on_start=lambda run: progress.watch(run.progress),
+            on_start=watch,
         )
+    if findings is None:
+        raise KeyboardInterrupt
     if known is not None:
         findings = with_known(findings, known)
+    if interruption.happened and (path := output.path) and (path.is_file() or not path.exists()):
+        output = replace(output, path=partial_name(path))
+        print_message(f"{path} is not written; the findings so far go to {output.path}.")
     _write(findings, output)
     exit_status = reporting.finish(findings.report, noun=None)
+    if interruption.happened:
+        return status.INTERRUPTED
     return status.BROKEN_LINKS if findings.fails else exit_status
 
 

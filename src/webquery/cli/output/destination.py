@@ -85,6 +85,11 @@ class Destination:
         return TableWriter(write, columns, width)
 
 
+def partial_name(path: Path) -> Path:
+    """A part of a result must neither pass for the whole nor replace an earlier one."""
+    return path.with_stem(f"{path.stem}.partial")
+
+
 @contextmanager
 def text_file(path: Path) -> Iterator[Write]:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:

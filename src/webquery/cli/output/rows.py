@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from webquery.atomic import AtomicFile, replacing
 from webquery.cli import status
 from webquery.cli.interruption import Interruption
-from webquery.cli.output.destination import Destination, text_file, write_stdout
+from webquery.cli.output.destination import Destination, partial_name, text_file, write_stdout
 from webquery.cli.output.progress import ProgressLine
 from webquery.cli.output.summary import ReportOptions
 from webquery.cli.output.terminal import count_of, print_message
@@ -103,8 +103,7 @@ def _small_batches(run: "Run") -> Iterator[Rows]:
 
 
 def _rename_to_partial(draft: AtomicFile) -> Path | None:
-    """A part of a result must neither pass for the whole nor replace an earlier one."""
     if draft.path == draft.target:
         return None
-    draft.target = draft.target.with_suffix(".partial" + draft.target.suffix)
+    draft.target = partial_name(draft.target)
     return draft.target

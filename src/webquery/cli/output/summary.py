@@ -14,7 +14,7 @@ import click
 from webquery.atomic import check_writable
 from webquery.cli import status
 from webquery.cli.options import Callback, command_secrets, flag, option_group
-from webquery.cli.output.destination import Destination
+from webquery.cli.output.destination import Destination, partial_name
 from webquery.cli.output.failures import gap_of_error
 from webquery.cli.output.terminal import count_of, styled
 from webquery.errors import Error
@@ -66,7 +66,7 @@ class ReportOptions:
             and self.baseline
             and Path(self.baseline).resolve() == path.resolve()
         ):
-            path = path.with_stem(f"{path.stem}.partial")
+            path = partial_name(path)
             click.echo(styled(f"The baseline is kept; this run's report is {path}."), err=True)
         Destination("json", path).write_json(report.to_dict())
         self.saved.add(path)

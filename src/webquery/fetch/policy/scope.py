@@ -1,4 +1,4 @@
-"""The URLs that `--exclude` and `--include` keep a run from."""
+"""The URLs that a crawl is kept from: by `--exclude` and `--include`, and those that act."""
 
 import re
 
@@ -19,6 +19,11 @@ class CrawlScope:
 
     def judge(self, request: Request, url: str) -> Failure | None:
         """`url` is the request's own, or one that it was redirected to."""
+        if request.acts and url != request.url and request.acts(url):
+            # An expired session may redirect every page to /logout, so this is a gap.
+            detail = "not followed, as it may act in your name"
+            remedy = "renew the login if it has expired; else --exclude the link"
+            return Failure(request, "failed", detail, remedy=remedy, code="acting-redirect")
         if not (self._exclude or self._include) or not request.page or request.url in self._starts:
             return None
         if request.unscoped or request.explicit or request.body is not None:

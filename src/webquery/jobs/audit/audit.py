@@ -37,12 +37,20 @@ class AuditRun:
 
     def __init__(self) -> None:
         self.ledger = Ledger()
+        self.pages: PageStore | None = None
 
     def progress(self) -> Progress:
         return self.ledger.progress()
 
     def report(self) -> Report:
         return self.ledger.report()
+
+    def wrap_up(self) -> bool:
+        """Fetch no more, and end with the findings so far. Give False if there can be none yet."""
+        if self.pages is None or not self.ledger.documents:
+            return False
+        self.pages.is_stopping = True
+        return True
 
     def cancel(self, *, wait: bool = False) -> None:
         """It stops at its next poll, and frees what it holds by itself: nothing is waited for."""
@@ -76,13 +84,14 @@ def audit(
         on_start(run)
     try:
         with closing(PageStore(settings, ledger)) as pages:
+            run.pages = pages
             try:
                 crawl = SiteCrawl(pages, site, options)
                 findings = _findings(crawl, options)
             except Error:
                 ledger.finished = True
                 raise
-            ledger.finished = True
+            ledger.finished = not pages.has_given_up
     except Cancelled:
         raise UsageError(
             "The audit was stopped before its end",
@@ -141,7 +150,7 @@ def _findings(crawl: SiteCrawl, options: AuditOptions) -> Audit:
 
 
 def _is_past_limit(outcome: object) -> bool:
-    return isinstance(outcome, Failure) and outcome.code == "max-pages"
+    return isinstance(outcome, Failure) and outcome.code in ("max-pages", "stopped")
 
 
 def _link_targets(

@@ -162,7 +162,10 @@ class SiteCrawl:
         if visit.is_crawled:
             extractors += [self.links_of, acting_links] if self.is_signed_in else [self.links_of]
         served = with_ending(visit.url) if self._options.clean_urls else visit.url
-        self._sent.append((visit, self.pages.want(Request(served, whole=False), extractors)))
+        request = Request(served, whole=False)
+        if visit.url != self.start:
+            request = self._stepper.guarded(request)
+        self._sent.append((visit, self.pages.want(request, extractors)))
 
     def _is_left_alone(self, url: str) -> bool:
         ledger = self.pages.ledger

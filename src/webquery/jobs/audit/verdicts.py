@@ -37,7 +37,7 @@ def link_verdicts(crawl: SiteCrawl) -> Iterator[LinkVerdict]:
     for url in crawl.visits | crawl.checked:
         outcome = crawl.outcomes.get(url)
         if isinstance(outcome, Failure):
-            if outcome.code != "out-of-scope":
+            if outcome.code not in ("out-of-scope", "stopped"):
                 yield _of_failure(crawl, url, outcome)
         elif outcome is not None:
             yield from _of_page(crawl, url, outcome)

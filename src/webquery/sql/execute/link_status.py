@@ -6,6 +6,7 @@ from webquery import urls
 from webquery.documents.content.fragments import fragment_names, has_fragment
 from webquery.fetch.messages import Failure, Request
 from webquery.navigation.blocking import REFUSALS
+from webquery.navigation.steps import Stepper
 from webquery.pages.redirects import final_fragment
 from webquery.pages.store import PageStore, PendingPage
 from webquery.report.entries import Broken, Gap
@@ -14,12 +15,13 @@ from webquery.sql.engine.arrow import arrow_table
 from webquery.sql.engine.database import Database
 
 
-def check_links(pages: PageStore, database: Database, table: RangeTable, links: list[str]) -> None:
+def check_links(stepper: Stepper, database: Database, table: RangeTable, links: list[str]) -> None:
     """Add each link and its state to the table."""
+    pages = stepper.pages
     by_target: dict[str, list[str]] = defaultdict(list)
     for link in links:
         by_target[link.partition("#")[0]].append(link)
-    requests = [_request(pages, target) for target in by_target]
+    requests = [_request(stepper, target) for target in by_target]
     walled = {gap.url for gap in pages.ledger.gaps if _hides_state(gap)}
     states: dict[str, str] = {}
     for pending, same_target in zip(requests, by_target.values(), strict=True):
@@ -39,15 +41,15 @@ def _hides_state(gap: Gap) -> bool:
     return gap.kind == "blocked" and gap.code not in REFUSALS
 
 
-def _request(pages: PageStore, target: str) -> PendingPage | str:
-    url = urls.resolve(target + "#")
+def _request(stepper: Stepper, target: str) -> PendingPage | str:
+    pages, url = stepper.pages, urls.resolve(target + "#")
     if url is None:
         pages.ledger.add(Broken(target[:200], None, "not a valid URL"))
         return "broken"
     url = urls.without_fragment(url)
     if not (urls.is_web(url) or url.startswith("file:")) or pages.ledger.forbids(url):
         return "unchecked"
-    return pages.want(Request(url, whole=False), (fragment_names,))
+    return pages.want(stepper.guarded(Request(url, whole=False)), (fragment_names,))
 
 
 def _states(pages: PageStore, pending: PendingPage, links: list[str]) -> dict[str, str]:

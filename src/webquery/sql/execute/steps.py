@@ -141,7 +141,7 @@ class StepRunner:
         if step.table.role == "status":
             links = [as_url(step, i.start) for i in new if i.start is not None]
             with self.costs[step.table]:
-                check_links(self._pages, self._database, step.table, links)
+                check_links(self._stepper, self._database, step.table, links)
             return bool(new)
         for _ in self._load(step, self._walk(step), new):
             pass
