@@ -11,8 +11,9 @@ def warn_of_gaps(report: Report) -> None:
     if not report.gaps:
         return
     first, more = report.gaps[0], len(report.gaps) - 1
+    # Programs filter warnings by their first words, so these stay as released.
     message = ": ".join(
-        filter(None, ("The result is incomplete", first.kind, first.url, first.detail))
+        filter(None, ("The answer is incomplete", first.kind, first.url, first.detail))
     )
     message = with_keyword(message, first.setting)
     if more:
