@@ -10,14 +10,17 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from typing import IO, cast
+from contextlib import ExitStack, suppress
+from typing import IO, NoReturn, cast
+
+PROGRESS_THREAD = "webquery progress"
+"""The name of a thread that only draws on the terminal, and so hinders no fork."""
 
 
 class ChildProcess:
     """A fresh interpreter, in a session of its own so that Ctrl-C reaches only its parent.
 
-    A fork is unsafe among threads, and `multiprocessing` would run the user's script again.
+    A fork is unsafe among unknown threads, and `multiprocessing` would run the user's script again.
 
     The child holds one end of a pipe, the lifeline, on which nothing is ever written. When the
     parent ends, in whatever way, the kernel closes the other end and sends the child SIGIO, which
@@ -76,6 +79,11 @@ class ChildProcess:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def output(self) -> IO[bytes]:
+        """Its standard output, which needs `pipe_output`."""
+        return cast("IO[bytes]", self._process.stdout)
+
     def write(self, message: bytes) -> None:
         """Write to its standard input. If it has ended, the next read will show that."""
         pipe = cast("IO[bytes]", self._process.stdin)
@@ -85,7 +93,7 @@ class ChildProcess:
 
     def read_line(self) -> bytes:
         """Read from its standard output, which needs `pipe_output`."""
-        return cast("IO[bytes]", self._process.stdout).readline()
+        return self.output.readline()
 
     def wait(self) -> int:
         """Give its exit status, or minus the number of the signal that ended it."""
@@ -115,6 +123,94 @@ class ChildProcess:
         for pipe in (self._process.stdin, self._process.stdout, self._lifeline):
             if pipe:
                 pipe.raw.close()  # type: ignore[attr-defined]
+
+
+class ForkedProcess:
+    """A copy of this process that calls a function. It starts twenty times sooner than a
+    `ChildProcess`, and likewise has a session, a lifeline and only these descriptors.
+
+    Make one only where `may_fork` says so.
+    """
+
+    def __init__(self, function: Callable[[], None], descriptors: Sequence[int]) -> None:
+        if sys.platform != "linux":
+            raise NotImplementedError
+        with ExitStack() as own_ends, ExitStack() as childs_ends:
+            child_input, self._input = _pipe(childs_ends, own_ends)
+            lifeline, self._lifeline = _pipe(childs_ends, own_ends)
+            self.pid = os.fork()
+            if self.pid == 0:
+                _become_child(function, child_input.fileno(), (*descriptors, lifeline.fileno()))
+            _signal_on_close(lifeline.fileno(), self.pid)
+            own_ends.pop_all()
+        self._status: int | None = None
+
+    def write(self, message: bytes) -> None:
+        """Write to its standard input. If it has ended, the next read will show that."""
+        with suppress(BrokenPipeError):
+            while message:
+                message = message[self._input.write(message) :]
+
+    def wait(self) -> int:
+        """Give its exit status, or minus the number of the signal that ended it."""
+        if self._status is None:
+            try:
+                self._status = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+            except ChildProcessError:  # Whoever started the command has SIGCHLD ignored.
+                self._status = 0
+        return self._status
+
+    def end(self) -> None:
+        """Kill it, wait for it, and close its pipes."""
+        if self._status is None and sys.platform == "linux":
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, signal.SIGKILL)
+        self.wait()
+        self._input.close()
+        self._lifeline.close()
+
+
+_owns_process = False
+
+
+def allow_forks() -> None:
+    """Say that this process runs no code but ours, as that of the command does."""
+    global _owns_process
+    _owns_process = True
+
+
+def may_fork() -> bool:
+    """Tell whether no thread can hold a lock that a fork would wait for.
+
+    DuckDB's and libcurl's threads lock only their own instances, which a fork leaves alone.
+    """
+    others = [each for each in threading.enumerate() if each.name != PROGRESS_THREAD]
+    return _owns_process and sys.platform == "linux" and len(others) == 1
+
+
+def _pipe(readers: ExitStack, writers: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
+    read_end, write_end = os.pipe()
+    return (
+        readers.enter_context(os.fdopen(read_end, "rb", buffering=0)),
+        writers.enter_context(os.fdopen(write_end, "wb", buffering=0)),
+    )
+
+
+def _become_child(function: Callable[[], None], new_input: int, kept: Sequence[int]) -> NoReturn:
+    try:
+        if sys.platform == "linux":
+            os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        os.dup2(new_input, 0)
+        null = os.open(os.devnull, os.O_RDWR)
+        # Not closed: the parent's objects still know these numbers, and could close them again.
+        for number in {*map(int, os.listdir("/proc/self/fd"))} - {0, null, *kept}:  # noqa: PTH208
+            os.dup2(null, number)
+        sys.stdout = sys.stderr = os.fdopen(null, "w")
+        function()
+        os._exit(0)
+    finally:
+        os._exit(1)
 
 
 def set_alarm(seconds: float) -> None:

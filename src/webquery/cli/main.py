@@ -1,5 +1,6 @@
 """The `webquery` command. A subcommand's module is loaded only when it is called."""
 
+import atexit
 import gc
 import io
 import os
@@ -15,6 +16,7 @@ from webquery.cli import status
 from webquery.cli.output.failures import print_error
 from webquery.cli.output.terminal import print_message
 from webquery.errors import IncompleteWarning
+from webquery.processes import allow_forks
 from webquery.report.secrets import Secrets
 
 if TYPE_CHECKING:
@@ -154,6 +156,13 @@ def _allow_open_files() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, hard))
 
 
+def _skip_teardown(ending: list[int]) -> None:
+    """End the process. Freeing every object and module would add a tenth to a small query."""
+    if ending:
+        sys.stderr.flush()
+        os._exit(ending[0])
+
+
 def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -162,8 +171,11 @@ def main() -> NoReturn:
     # A run keeps most of its objects, so frequent garbage collection only wastes time.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     _allow_open_files()
+    allow_forks()
+    ending: list[int] = []
+    atexit.register(_skip_teardown, ending)  # The first to be registered is the last to run.
     exit_status = run(sys.argv[1:])
-    gc.freeze()  # Python's last collections would take longer than a small query.
     # At exit Python would retry a write that a closed pipe or full disk refused, and complain.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    ending.append(exit_status)
     sys.exit(exit_status)

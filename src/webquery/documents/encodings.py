@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 from turbohtml.detect import Detection, detect
 
@@ -94,6 +95,7 @@ def _is_codec(name: str) -> bool:
     return True
 
 
+@lru_cache(maxsize=64)
 def is_label(label: str) -> bool:
     """Tell whether the Encoding Standard knows this name."""
     try:

@@ -6,7 +6,6 @@ A crawl's pages show PDF and office files as binary, so that nothing reads one b
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from html import escape
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -44,6 +43,8 @@ class ArchivePage(Page):
         )
 
     def _as_xml(self) -> str:
+        from html import escape
+
         from webquery.documents.unified import page_as_xml
 
         members = (

@@ -1,7 +1,6 @@
 """`Page`: a document with its format and its tree."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
 import turbohtml
 from turbohtml import Document, Namespace
@@ -18,6 +17,7 @@ from webquery.documents.text import collapse_spaces, visible_text
 from webquery.documents.visible.deferred import with_deferred
 from webquery.documents.visible.styles import Styles
 from webquery.errors import SourceError
+from webquery.lazy import cached_property
 
 # A folder's links are resolved as if it were served here, so `/` and `..` end at its root.
 _FOLDER_SITE = "https://folder.invalid/"

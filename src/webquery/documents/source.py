@@ -1,10 +1,8 @@
 """A document's bytes and their decoding, before any parser has seen them."""
 
-import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self, TypeVar, cast
 
@@ -12,6 +10,7 @@ from webquery.documents import encodings
 from webquery.documents.headers import extension, parse_content_type
 from webquery.documents.options import ReadOptions
 from webquery.errors import LimitError, SourceError
+from webquery.lazy import cached_property
 from webquery.report.entries import Gap, GapKind
 
 Value = TypeVar("Value")
@@ -140,6 +139,8 @@ class Source:
         return cast("Value", self._read[read])
 
     def _unpack(self, count: int) -> bytes:
+        import gzip
+
         content = io.BytesIO()
         try:
             with gzip.GzipFile(fileobj=io.BytesIO(self.body)) as packed:

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import Field, fields
-from difflib import get_close_matches
 from typing import Any
 
 from webquery.errors import UsageError, flag_of
@@ -31,6 +30,8 @@ _MAXIMUM = {"count": 2**31 - 1, "size": 2**62, "seconds": 2**31 - 1, "share": 1}
 def make_settings(**keywords: object) -> Settings:
     """Make settings from values or typed text. `WEBQUERY_<NAME>` gives those that are None."""
     for name in keywords.keys() - PUBLIC_FIELDS.keys():
+        from difflib import get_close_matches
+
         nearest = get_close_matches(name, PUBLIC_FIELDS, n=1)
         raise UsageError(
             f"there is no setting {name}",

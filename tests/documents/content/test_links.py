@@ -1,5 +1,7 @@
 import base64
 import json
+import random
+from html import escape
 
 import pytest
 from hypothesis import given
@@ -150,6 +152,20 @@ def test_shared_resolutions_equal_plain_ones(written, places, base):
             tuple(url for url in others if urls.same_server(url, SITE)),
             tuple(url for url in others if not urls.same_server(url, SITE)),
         )
+
+
+def test_links_that_are_put_together_equal_those_that_are_parsed():
+    parts = """http:// https:// http://site.test/ https://else.test/ site.test a A é b.c xn--a 1 0x1
+        . .. ./ ../ ../../ / / / // ? # : :80 :8080 %2e %2E %20 % @ \\ ' - _ | ^ [ ~ ; = &"""
+    parts, chance = [*parts.split(), " ", "\t"], random.Random(1)
+    for url in (f"{SITE}/", f"{SITE}/a/b/c?x=/1", f"{SITE}:8080/a//b/", "https://u:p@site.test/a"):
+        written = ["".join(chance.choices(parts, k=chance.randint(0, 6))) for _ in range(4000)]
+        html = "".join(f'<a href="{escape(href)}"></a>' for href in written)
+        for link, href in zip(anchors(page(html, url), labels=False), written, strict=True):
+            parsed = urls.resolve(href, url)
+            assert link.href == (parsed or href)
+            is_local = bool(parsed) and urls.same_server(parsed, url)
+            assert (link.kind in ("local", "fragment")) == is_local
 
 
 def test_pages_of_one_folder_keep_their_own_encodings():

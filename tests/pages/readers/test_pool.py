@@ -28,8 +28,8 @@ from support.site import Reply
 from webquery import QueryError
 from webquery.fetch.messages import Failure, Request
 from webquery.pages.readers.pool import reader
-from webquery.pages.readers.pool.autoscaler import Autoscaler
 from webquery.pages.readers.pool.process import PoolWorker
+from webquery.pages.readers.pool.sizing import workers_for
 
 pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
 
@@ -103,6 +103,13 @@ def test_workers_give_the_same_answer_and_report(answer, site, results, query):
     assert with_workers == (rows, report)
 
 
+def test_the_commands_forked_worker_gives_the_same_rows_and_summary(cli, site):
+    query = ("sql", QUERIES["records"], f"--param=url={serve_shop(site)}")
+    forked, alone = (cli(*query, f"--workers={workers}") for workers in (1, 0))
+    assert len(alone.stdout.splitlines()) == 120
+    assert (forked.returncode, forked.stdout, forked.stderr) == (3, alone.stdout, alone.stderr)
+
+
 def test_pages_are_shared_and_no_process_is_left(pages):
     with closing(open_web(workers=2)) as web:
         workers = readers_until(lambda seen: len(seen) == 3, web, pages) - {os.getpid()}
@@ -123,23 +130,26 @@ def test_costly_pages_turn_workers_on(pages, monkeypatch):
         assert len(readers_until(lambda seen: len(seen) == 2, web, pages, busy_process_id)) == 2
 
 
+def test_pages_that_come_one_by_one_turn_no_worker_on(pages, monkeypatch):
+    monkeypatch.setattr(reader, "usable_cores", lambda: 2)
+    monkeypatch.setattr(reader, "workers_for", lambda *a, **k: pytest.fail("it counted as behind"))
+    with closing(open_web()) as web:
+        for url in pages(5):
+            read_all(web, [url], (busy_process_id,))
+
+
 @pytest.mark.parametrize(
-    ("cores", "cost", "interval", "waiting", "workers"),
+    ("seconds", "cores", "forks", "workers"),
     [
-        pytest.param(2, 0.001, 0.0012, 128, 1, id="heavy-pages"),
-        pytest.param(64, 0.001, 0.0012, 128, 8, id="many-cores"),
-        pytest.param(1, 0.001, 0.0012, 128, 0, id="one-core"),
-        pytest.param(8, 0.001, 0.025, 128, 0, id="slow-server"),
-        pytest.param(8, 0.00005, 0.0001, 128, 0, id="tiny-pages"),
-        pytest.param(8, 0.01, 0.011, 0, 0, id="one-page-after-another"),
+        (0.01, 8, False, 0),
+        (0.01, 8, True, 2),
+        (0.1, 8, False, 1),
+        (9, 1, True, 0),
+        (99, 64, True, 8),
     ],
 )
-def test_the_autoscaler_starts_workers_where_they_pay(cores, cost, interval, waiting, workers):
-    autoscaler, started = Autoscaler(cores, 0.0), 0
-    for page in range(2000):
-        autoscaler.record(cost, page * interval)
-        started += autoscaler.workers_to_start(started, waiting, page * interval)
-    assert started == workers
+def test_workers_are_earned_by_reading(seconds, cores, forks, workers):
+    assert workers_for(seconds, cores, forks=forks) == workers
 
 
 def test_a_page_that_kills_its_worker_is_the_only_loss(web, site, pages):
@@ -181,6 +191,7 @@ def test_workers_that_cannot_start_are_done_without(pages, monkeypatch, program)
 SCRIPT = """
 import os, sys, threading, time
 from support.scale import open_web, read_all, slow_process_id
+from webquery.processes import allow_forks
 
 print("script", flush=True)
 
@@ -193,19 +204,24 @@ def crawl():
     print(*seen - {os.getpid()}, flush=True)
     time.sleep(60)
 
-threading.Thread(target=crawl).start()
+allow_forks()
+crawl() if sys.argv[2] == "alone" else threading.Thread(target=crawl).start()
 """
 
 
-def test_a_script_needs_no_guard_and_its_death_ends_its_workers(pages, site, tmp_path):
+@pytest.mark.parametrize("where", ["alone", "in-a-thread"])
+def test_a_script_needs_no_guard_and_its_death_ends_its_workers(pages, site, tmp_path, where):
     (tmp_path / "script.py").write_text(SCRIPT)
     with subprocess.Popen(
-        [sys.executable, tmp_path / "script.py", site.url("/n")],
+        [sys.executable, tmp_path / "script.py", site.url("/n"), where],
         stdout=subprocess.PIPE,
         env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
     ) as script:
         first, worker = script.stdout.readline(), int(script.stdout.readline())
         assert is_alive(worker)
+        is_fork = b"script.py" in Path(f"/proc/{worker}/cmdline").read_bytes()
+        assert is_fork == (where == "alone")
+        assert not any("socket" in str(n.readlink()) for n in Path(f"/proc/{worker}/fd").iterdir())
         script.send_signal(signal.SIGKILL)
         assert first + script.stdout.read() == b"script\n"
     until = time.monotonic() + 30

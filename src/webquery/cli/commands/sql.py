@@ -33,12 +33,15 @@ def command(
     \b
     webquery sql "SELECT d.url, d.title FROM Document d SUCH THAT 'https://example.org/' ->* d"
     """
-    from webquery.run import Run
-
     if output.format == "parquet" and output.path is None:
         raise UsageError("Parquet goes to a file", remedy="name one with -o result.parquet")
     parameters = read_parameters(param, param_json)
     if (query := read_query(query, file, settings)) is not None:
+        from webquery.sql.engine.opening import open_ahead
+
+        open_ahead(settings)
+        from webquery.run import Run
+
         with Run(query, parameters, settings) as run:
             return write_result(run, output, reporting)
     from webquery.cli.repl.prompt import Prompt

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Self
 
 from webquery.cli.output.terminal import count_of
+from webquery.processes import PROGRESS_THREAD
 from webquery.report.ledger import Progress
 
 _QUIET_SECONDS = 0.3
@@ -33,7 +34,7 @@ class ProgressLine:
 
     def __enter__(self) -> Self:
         if self._enabled:
-            threading.Thread(target=self._draw, daemon=True).start()
+            threading.Thread(target=self._draw, name=PROGRESS_THREAD, daemon=True).start()
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -1,7 +1,9 @@
 """The links that a reader can follow from a page."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from turbohtml import Element
@@ -20,8 +22,15 @@ _REFRESH = re.compile(
 )
 _NEEDS_WHOLE_BASE = re.compile(r"[\x00-\x20]*+(?:https?:)?[\x00-\x20]*+(?:[?#]|\Z)", re.I)
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")
-# No scheme, server, query, dot segment or character to escape: resolving only puts it together.
-_PLAIN_PATH = re.compile(r"(?=[^#])/?(?:[\w~-][\w.~-]*+(?:/|(?=#|\Z)))*+#?", re.A)
+# A link in which resolving changes no character. Its host has no capital, port, Punycode or final
+# number, and its path no dot segment after the start and nothing to escape.
+_SEGMENT = r"(?!\.|%2[eE])[\w.~%!$&'()*+,;=:@-]*+"
+_PLAIN = re.compile(
+    r"(?:(https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+)(?=/)"
+    r"|((?:\.\./)++)(?!/)|(?!//|[?#]|\Z|[^/?#:]*+:))"
+    rf"({_SEGMENT}(?:/{_SEGMENT})*+(?:\?[\w.~%!$&()*+,;=:@/?-]*+)?)#?",
+    re.A,
+)
 _MAX_CACHED_PER_FOLDER = 2500
 
 
@@ -82,7 +91,7 @@ def targets(page: Page) -> Targets:
         written = {refresh[0]: None, **written}
     # The `#` stays on, or a space before it would be trimmed.
     heads = {raw[: raw.find("#") + 1] or raw: None for raw in written if raw is not None}
-    found = dict(map(_LinkResolver(page).resolve, heads))
+    found = dict(_LinkResolver(page).resolve_all(heads))
     fragment = found.pop(page.url, None) is not None
     return Targets(
         fragment,
@@ -101,7 +110,8 @@ class _LinkResolver:
         origin = page.root or "/".join(page.url.split("/", 3)[:3])
         self._folder = base.rpartition("/")[0]
         self._folder_cache = _folder_cache(self._folder, origin)
-        is_on_own_server = urls.is_web(origin) and base.startswith(origin + "/")
+        self._root = origin + "/"
+        is_on_own_server = urls.is_web(origin) and base.startswith(self._root)
         self._origin = origin if is_on_own_server else None
 
     def resolve(self, head: str) -> _Resolved:
@@ -109,6 +119,11 @@ class _LinkResolver:
         return (
             self._folder_cache.get(head) or self._page_cache.get(head) or self._resolve_anew(head)
         )
+
+    def resolve_all(self, heads: Iterable[str]) -> list[_Resolved]:
+        """As `resolve`, for links that all differ."""
+        known = self._folder_cache.get
+        return [known(head) or self._resolve_anew(head) for head in heads]
 
     def anchor(self, raw: str, label: str, rel: str | None, line: int | None) -> Anchor:
         cut = raw.find("#") + 1
@@ -122,9 +137,10 @@ class _LinkResolver:
         )
 
     def _resolve_anew(self, head: str) -> _Resolved:
-        if self._origin and _PLAIN_PATH.fullmatch(head):
-            start = self._origin if head[0] == "/" else self._folder + "/"
-            return self._cache(head, (start + head.rstrip("#"), "local"))
+        if self._origin and (plain := self._put_together(head, self._origin)):
+            return self._cache(head, plain)
+        if self._origin and head == "#":
+            return self._page.base_url.partition("#")[0], "local"
         url = self._page.resolve(head)
         resolved: _Resolved = (
             ("", "other") if url is None else (url.partition("#")[0], self._kind(url))
@@ -134,6 +150,20 @@ class _LinkResolver:
             self._page_cache[head] = resolved
             return resolved
         return self._cache(head, resolved)
+
+    def _put_together(self, head: str, origin: str) -> _Resolved | None:
+        """Resolve a plain link, in a tenth of the time that the URL parser takes."""
+        if head.startswith(self._root):
+            head = head[len(origin) :]
+        if (found := _PLAIN.fullmatch(head)) is None:
+            return None
+        server, ups, path = found.groups()
+        if server:
+            return server + path, self._kind(server)
+        if ups:
+            below = self._folder[len(origin) :].rsplit("/", len(ups) // 3)[0]
+            return f"{origin}{below}/{path}", "local"
+        return origin + path if path[0] == "/" else f"{self._folder}/{path}", "local"
 
     def _cache(self, head: str, resolved: _Resolved) -> _Resolved:
         if len(self._folder_cache) < _MAX_CACHED_PER_FOLDER and len(head) < 500:
@@ -165,9 +195,11 @@ def _link_elements(page: Page) -> list[Element]:
 
 
 def _hrefs(links: list[Element]) -> list[str | None]:
-    return [
-        link.attr("xlink:href") if (href := link.attr("href")) is None else href for link in links
-    ]
+    hrefs = list(map(Element.attr, links, repeat("href")))
+    if None not in hrefs:
+        return hrefs
+    pairs = zip(links, hrefs, strict=True)
+    return [link.attr("xlink:href") if href is None else href for link, href in pairs]
 
 
 def _label(link: Element) -> str:

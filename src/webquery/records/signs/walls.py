@@ -100,13 +100,14 @@ def wall(page: Page) -> Wall | None:
     is_full = _has_more(body, ("p", "tr", "article", "pre"), _MOST_BLOCKS) or _has_more(
         body, ("a", "img"), _MOST_IN_FRAME
     )
-    if is_full and not _asks_for_password(page):
+    has_password = _asks_for_password(page)
+    if is_full and not has_password:
         return None
     heading = next(body.iter_elements(("h1", "h2", "h3")), None)
     headline = f"{page.title or ''} {'' if heading is None else heading.text[:200]}"
     if is_full and not says(wall_words.LOGIN, headline):
         return None
-    if _asks_for_password(page) and _is_login(page, body):
+    if has_password and _is_login(page, body):
         return LOGIN
     return None if is_full else _named_wall(page, body, headline)
 

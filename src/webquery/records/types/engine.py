@@ -1,5 +1,6 @@
 """A second DuckDB, apart from the query's, that reads and types whole columns held in Arrow."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -29,8 +30,11 @@ def memory_limit(settings: Settings) -> Iterator[None]:
 
 
 @lru_cache(maxsize=4)
-def _database(memory: int) -> "duckdb.DuckDBPyConnection":
-    """Give the process's instance for this limit, which DuckDB cannot set for one query."""
+def _database(memory: int, process: int) -> "duckdb.DuckDBPyConnection":
+    """Give the process's instance for this limit, which DuckDB cannot set for one query.
+
+    A fork needs its own, as it has none of the threads of its parent's.
+    """
     import duckdb
 
     switches = "autoinstall_known_extensions", "autoload_known_extensions"
@@ -44,7 +48,7 @@ def query(sql: str, **tables: Table) -> Table:
     import duckdb
 
     memory = _memory.get()
-    with _database(memory).cursor() as cursor:
+    with _database(memory, os.getpid()).cursor() as cursor:
         for name, table in tables.items():
             cursor.register(name, table)
         try:

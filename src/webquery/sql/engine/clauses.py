@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-import duckdb
+import _duckdb as duckdb
 
 from webquery.sql.engine import tree
 from webquery.sql.engine.database import Database

@@ -4,30 +4,30 @@ import json
 import os
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import duckdb
+import _duckdb as duckdb
 from arro3.core import RecordBatch, RecordBatchReader, Table
 
 from webquery.errors import Error, QueryError, Span, UsageError
 from webquery.settings.fields import Settings
 from webquery.sql.engine import tree
+from webquery.sql.engine.arrow import arrow_table, json_table, weight_of
 from webquery.sql.engine.dict_rows import columns_of
 from webquery.sql.engine.errors import DuckDBError, is_interruption
+from webquery.sql.engine.opening import enable_arrow, open_connection
 from webquery.sql.engine.python_calls import PythonCalls
 from webquery.sql.engine.tree import Node
 from webquery.sql.syntax.statement import Sql
 from webquery.sql_quoting import quote_name, quote_string
 
 _INCOMING = "__wq_incoming"
-_CALLERS_SPILL = 4
-"""How many times --sql-memory the query of a server's caller may write to disk."""
+_JSON_BUDGET = 2_500_000
+"""The `weight_of` the rows that go as JSON in the time that getting ready for Arrow takes."""
 
 
 class Column(NamedTuple):
@@ -43,27 +43,9 @@ class Database:
     def __init__(self, settings: Settings, parameters: Mapping[str, Any]) -> None:
         self.parameters = dict(parameters)
         """The user's parameters, and ours that select the current batch of each range."""
-        spill = Path(tempfile.gettempdir(), f"webquery-{os.urandom(8).hex()}")
-        config: dict[str, Any] = {
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            "errors_as_json": True,
-            "memory_limit": f"{settings.sql_memory}B",
-            "temp_directory": str(spill),
-        }
-        if settings.confinement:
-            config |= {
-                "allow_community_extensions": False,
-                "allow_persistent_secrets": False,
-                "secret_directory": str(spill),
-                "max_temp_directory_size": f"{_CALLERS_SPILL * settings.sql_memory}B",
-            }
-        self._connection = duckdb.connect(config=config)
+        self._connection = open_connection(settings)
+        self._json_budget = _JSON_BUDGET
         self.functions = PythonCalls(self._connection)
-        # In Jupyter without ipywidgets there is no bar, and DuckDB refuses even to turn it off.
-        with suppress(duckdb.Error):
-            self._connection.execute("SET enable_progress_bar = false")
         if settings.confinement:
             self.execute("SET enable_external_access = false; SET lock_configuration = true")
 
@@ -194,20 +176,33 @@ class Database:
                 yield rows
 
     def arrow_batches(self, sql: str, size: int) -> Generator[RecordBatch, None, None]:
+        enable_arrow()
         with self._translating_errors(), self._connection.cursor() as cursor:
             for batch in RecordBatchReader.from_arrow(cursor.sql(sql)):
                 for start in range(0, batch.num_rows, size):
                     yield batch.slice(start, min(size, batch.num_rows - start))
 
     def arrow(self, sql: str) -> Table:
+        enable_arrow()
         with self._translating_errors():
             return Table.from_arrow(self._connection.sql(sql))
 
     def load(self, rows: Table, sql: str, parameters: Sequence[Any] = ()) -> None:
         """Run a statement whose FROM clause is left for `rows`."""
+        enable_arrow()
         self._connection.register(_INCOMING, rows)
         self.execute(f"{sql} FROM {_INCOMING}", parameters)
         self._connection.unregister(_INCOMING)
+
+    def load_columns(self, columns: Sequence[list[Any]], types: Sequence[str], sql: str) -> None:
+        """As `load` with their `arrow_table`. The first few thousand rows need no Arrow."""
+        if self._json_budget > 0:
+            self._json_budget -= weight_of(columns, types)
+        if self._json_budget > 0:
+            query, parameters = json_table(columns, types)
+            self.execute(f"{sql} FROM ({query})", parameters)
+        else:
+            self.load(arrow_table(columns, types), sql)
 
     def add_table(self, name: str, frame: Any) -> None:
         """Register a data frame as a table. A stream is read now, as a probe would use it up."""
@@ -224,6 +219,7 @@ class Database:
                     f"The table {name} is a {type(frame).__name__}",
                     remedy="give an Arrow, pandas or Polars table, or a list of dicts",
                 ) from None
+        enable_arrow()
         with self._translating_errors():
             self._connection.register(name, frame)
 

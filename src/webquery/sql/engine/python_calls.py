@@ -5,10 +5,9 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from hashlib import blake2b
 from typing import Any, NamedTuple
 
-import duckdb
+import _duckdb as duckdb
 
 from webquery.settings.hooks import PythonFunction
 from webquery.sql.engine.tree import Node
@@ -102,6 +101,8 @@ class PythonCalls:
     def _adapter(
         self, function: PythonFunction, memory: dict[bytes, dict[str, Any]] | None
     ) -> Callable[..., Any]:
+        from hashlib import blake2b
+
         def value_of(values: tuple[Any, ...]) -> Any:
             given, _, row = values[-1].partition(":")
             arguments = {}

@@ -71,6 +71,9 @@ class Inputs:
             start, *values = fill.table.inputs or [expression("''")]
             key, session = fill.table.key or expression("''"), fill.table.session or expression("0")
             choices = [[key, start, session, *values]]
+            has_tables = any(level.tables for level in fill.scope)
+            if not has_tables and not any(map(tree.function_name, tree.walk(choices[0]))):
+                return [self._bound(choices[0], fill.scope)]  # One row needs no grouping.
         probes = [probe for outputs in choices if (probe := self._probe(outputs))]
         if not probes:
             raise QueryError(

@@ -13,7 +13,6 @@ from webquery.pages.extraction import Extractor
 from webquery.pages.files import wants_body
 from webquery.pages.store import PageStore
 from webquery.sql.bind.tables import RangeTable
-from webquery.sql.engine.arrow import arrow_table
 from webquery.sql.engine.database import Database
 from webquery.sql.execute.file_reading import file_reading
 from webquery.sql.execute.response_columns import RESPONSE_COLUMNS
@@ -62,10 +61,10 @@ class Loader:
     def flush(self, *, final: bool) -> None:
         self._bytes = 0
         if self._columns[0]:
-            rows = arrow_table(self._columns, self._types)
-            self._columns = [[] for _ in self._types]
+            columns, self._columns = self._columns, [[] for _ in self._types]
             casts = ", ".join(cast(f"c{n}", type_) for n, type_ in enumerate(self._types))
-            self._database.load(rows, f"INSERT INTO {self._table.name} SELECT {casts}")
+            insert = f"INSERT INTO {self._table.name} SELECT {casts}"
+            self._database.load_columns(columns, self._types, insert)
 
     def finish(self, *, exhausted: bool) -> None:
         """Report what can be said only of the whole range."""

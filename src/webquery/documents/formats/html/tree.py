@@ -1,6 +1,5 @@
 """Build a browser's tree for HTML and XHTML, and find its live elements."""
 
-import html
 import re
 from itertools import islice
 
@@ -93,6 +92,8 @@ def _parse(markup: str | bytes, encoding: str | None) -> Document:
 
 def _as_html(found: re.Match[str]) -> str:
     if found["text"] is not None:
+        import html
+
         return html.escape(found["text"], quote=False)
     if found["tag"] and found["tag"] != "br":  # HTML reads </br> as a second break.
         return f"{found[0][:-2]}></{found['tag']}>"

@@ -1,6 +1,6 @@
 """libcurl's multi handle and its sockets. A step looks only at the sockets that are ready."""
 
-import selectors
+import select
 import sys
 import time
 
@@ -11,11 +11,6 @@ from webquery.fetch.transports.curl.transfer import Transfer
 _MOST_CONNECTIONS = 1024
 # While it connects, one may hold two sockets and the resolver's pipe.
 _FILES_A_CONNECTION = 4
-_EVENTS = {
-    pycurl.POLL_IN: selectors.EVENT_READ,
-    pycurl.POLL_OUT: selectors.EVENT_WRITE,
-    pycurl.POLL_INOUT: selectors.EVENT_READ | selectors.EVENT_WRITE,
-}
 
 
 def most_connections() -> int:
@@ -30,21 +25,46 @@ def most_connections() -> int:
     return min(_MOST_CONNECTIONS, files // _FILES_A_CONNECTION)
 
 
+if sys.platform == "win32":
+
+    class _Poll:
+        """What we need of `select.poll`, which Windows lacks."""
+
+        def __init__(self) -> None:
+            self._events: dict[int, int] = {}
+            self.register, self.unregister = self._events.__setitem__, self._events.pop
+
+        def poll(self, milliseconds: float) -> list[tuple[int, int]]:
+            if not self._events:  # It refuses to wait for no sockets.
+                time.sleep(milliseconds / 1000)
+                return []
+            reading, writing = ([s for s, e in self._events.items() if e & w] for w in (_IN, _OUT))
+            ready = select.select(reading, writing, writing, milliseconds / 1000)
+            return [(socket, 0) for socket in set().union(*ready)]
+
+    _IN, _OUT = 1, 2
+else:
+    _Poll, _IN, _OUT = select.poll, select.POLLIN, select.POLLOUT
+
+_EVENTS = {pycurl.POLL_IN: _IN, pycurl.POLL_OUT: _OUT, pycurl.POLL_INOUT: _IN | _OUT}
+
+
 class Connections:
     """A connection pool: the multi handle, and the transfers that are free for reuse."""
 
     def __init__(self) -> None:
         self.idle: list[Transfer] = []
-        self._selector = selector = selectors.DefaultSelector()
-        watched: set[int] = set()
+        # Each request changes what is watched, which costs epoll and kqueue two system calls.
+        self._sockets = sockets = _Poll()
 
         def watch(what: int, socket: int, *_: object) -> None:
-            if socket in watched:
-                watched.remove(socket)
-                selector.unregister(socket)
             if what in _EVENTS:
-                selector.register(socket, _EVENTS[what])
-                watched.add(socket)
+                sockets.register(socket, _EVENTS[what])
+            else:
+                try:
+                    sockets.unregister(socket)
+                except KeyError:
+                    return
 
         self.multi = pycurl.CurlMulti()
         self.multi.setopt(pycurl.M_MAXCONNECTS, most_connections())
@@ -54,15 +74,11 @@ class Connections:
         """Do what can be done, after waiting at most this long for there to be something."""
         if (due := self.multi.timeout()) >= 0:
             seconds = min(seconds, due / 1000)
-        if self._selector.get_map():
-            for key, _ in self._selector.select(seconds):
-                self.multi.socket_action(key.fd, 0)
-        else:  # Windows refuses to wait for no sockets.
-            time.sleep(max(0.0, seconds))
+        for socket, _ in self._sockets.poll(max(0.0, seconds) * 1000):
+            self.multi.socket_action(socket, 0)
         self.multi.socket_action(pycurl.SOCKET_TIMEOUT, 0)
 
     def close(self) -> None:
         for transfer in self.idle:
             transfer.handle.close()
         self.multi.close()
-        self._selector.close()

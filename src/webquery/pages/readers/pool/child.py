@@ -15,7 +15,11 @@ SIZE = struct.Struct("Q")
 
 
 def main() -> None:
-    file, results_descriptor, *first_extractors = map(int, sys.argv[1:])
+    serve(*map(int, sys.argv[1:]))
+
+
+def serve(file: int, results_descriptor: int, *first_extractors: int) -> None:
+    """Take tasks from standard input, until it ends."""
 
     def load(offset: int, length: int) -> bytes:
         if sys.platform == "win32":
@@ -28,12 +32,12 @@ def main() -> None:
     unpack_extractors(load(*first_extractors))  # This imports the extractors.
     gc.freeze()
     gc.enable()
-    with os.fdopen(results_descriptor, "wb") as results:
+    with os.fdopen(0, "rb") as tasks, os.fdopen(results_descriptor, "wb") as results:
         result = b""
         while True:
             results.write(SIZE.pack(len(result)) + result)
             results.flush()
-            if not (task := sys.stdin.buffer.read(TASK.size)):
+            if not (task := tasks.read(TASK.size)):
                 return
             extents = TASK.unpack(task)
             url, headers, root = pickle.loads(load(*extents[2:4]))

@@ -5,15 +5,20 @@ import os
 import signal
 import sys
 import weakref
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from typing import IO
 
 from webquery.pages.body_store import Extent
-from webquery.pages.readers.pool.child import SIZE, TASK
-from webquery.processes import ChildProcess
+from webquery.pages.readers.pool.child import SIZE, TASK, serve
+from webquery.processes import ChildProcess, ForkedProcess, may_fork
 
 _PROGRAM = "import gc; gc.disable(); from webquery.pages.readers.pool.child import main; main()"
 _PIPE_BYTES = 2**20
+
+Task = tuple[Extent, Extent, Extent]
+"""Where the file of bodies holds the packed extractors, a page's URL and headers, and its body."""
 
 
 class PoolWorker:
@@ -23,12 +28,7 @@ class PoolWorker:
         read_end, write_end = os.pipe()
         self.results = os.fdopen(read_end, "rb", buffering=0)
         try:
-            self._process = ChildProcess(
-                ["-c", _PROGRAM, file, write_end, *first_extractors],
-                environment=os.environ,
-                import_path=map(os.path.abspath, sys.path),
-                descriptors=(file, write_end),
-            )
+            self._process = _started((file, write_end), first_extractors)
         except OSError:
             self.results.close()
             raise
@@ -40,8 +40,8 @@ class PoolWorker:
             with suppress(OSError):  # With a small pipe, it only has to wait for us more often.
                 fcntl.fcntl(read_end, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
-    def send(self, packed_extractors: Extent, head: Extent, body: Extent) -> None:
-        self._process.write(TASK.pack(*packed_extractors, *head, *body))
+    def send(self, tasks: Iterable[Task]) -> None:
+        self._process.write(b"".join([TASK.pack(*a, *b, *c) for a, b, c in tasks]))
 
     def receive(self) -> list[bytes] | None:
         """Read the pipe, which must be readable. Give whole results, or None if it has ended."""
@@ -63,6 +63,17 @@ class PoolWorker:
         return f"exit status {status}" if status >= 0 else str(signal.strsignal(-status)).lower()
 
 
-def _end(process: ChildProcess, pipe: IO[bytes]) -> None:
+def _started(descriptors: tuple[int, int], first: Extent) -> ChildProcess | ForkedProcess:
+    if may_fork():
+        return ForkedProcess(partial(serve, *descriptors, *first), descriptors)
+    return ChildProcess(
+        ["-c", _PROGRAM, *descriptors, *first],
+        environment=os.environ,
+        import_path=map(os.path.abspath, sys.path),
+        descriptors=descriptors,
+    )
+
+
+def _end(process: ChildProcess | ForkedProcess, pipe: IO[bytes]) -> None:
     process.end()
     pipe.close()

@@ -1,5 +1,6 @@
 """The reader that shares pages between worker processes and the run's own."""
 
+import math
 import pickle
 import selectors
 import sys
@@ -7,6 +8,7 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import accumulate, islice
 from time import monotonic, thread_time
 from typing import TYPE_CHECKING
 
@@ -16,19 +18,22 @@ from webquery.pages.body_store import Extent
 from webquery.pages.extraction import Extractor
 from webquery.pages.pickling import NOT_READ, pack_extractors, unpack_extracted
 from webquery.pages.readers.local import LocalReader
-from webquery.pages.readers.pool.autoscaler import Autoscaler, usable_cores
+from webquery.pages.readers.pool.sizing import usable_cores, workers_for
 from webquery.pages.readers.protocol import LoadedPage
+from webquery.processes import may_fork
 from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
 
 if TYPE_CHECKING:
-    from webquery.pages.readers.pool.process import PoolWorker
+    from webquery.pages.readers.pool.process import PoolWorker, Task
 
 _BACKLOG_BYTES = 16 * 2**20
 _PAGES_PER_WORKER = 64
 _BYTES_PER_WORKER = 8 * 2**20
 _SHARE_WHILE_FETCHING = 2**19
 _FIXED_WEIGHT = 4096
+_QUEUE = 3
+"""With fewer pages waiting, it is the network that sets the pace."""
 _LARGE_DATA = 2**20
 _TURN_SECONDS = 0.004
 _BRIEF_WAIT_SECONDS = 0.001
@@ -39,7 +44,7 @@ class _Job:
     response: Response
     extractors: Collection[Extractor]
     weight: int
-    task: tuple[Extent, Extent, Extent] | None = None
+    task: "Task | None" = None
     """Once it is set, the body is in the file and no longer in `response`."""
     has_crashed: bool = False
 
@@ -51,11 +56,10 @@ class _Worker:
     jobs: deque[_Job] = field(default_factory=deque)
     weight: int = 0
 
-    def take(self, job: _Job) -> None:
-        assert job.task is not None
-        self.jobs.append(job)
-        self.weight += job.weight
-        self.process.send(*job.task)
+    def take(self, jobs: Collection[_Job]) -> None:
+        self.jobs += jobs
+        self.weight += sum(job.weight for job in jobs)
+        self.process.send(job.task for job in jobs if job.task)
 
 
 class PoolReader(LocalReader):
@@ -67,13 +71,15 @@ class PoolReader(LocalReader):
     def __init__(self, settings: Settings, ledger: Ledger) -> None:
         super().__init__(settings, ledger)
         self._unstarted = settings.workers or 0
-        self._autoscaler: Autoscaler | None = None
         # A frozen application has no interpreter to start, only itself.
-        if settings.workers is None and not getattr(sys, "frozen", False):
-            self._autoscaler = Autoscaler(usable_cores(), monotonic())
+        may_grow = settings.workers is None and not getattr(sys, "frozen", False)
+        self._cores = usable_cores() if may_grow else 1
+        self._seconds_behind = 0.0
+        """The CPU time of the pages that the run read itself while others waited."""
+        self._has_read = False
         self._workers: list[_Worker] = []
         self._pipes = selectors.DefaultSelector()
-        self._stored_extractors: dict[bytes, Extent] = {}
+        self._stored_extractors: dict[tuple[Extractor, ...], Extent] = {}
         self._backlog: deque[_Job] = deque()
         self._backlog_weight = 0
         self._done: list[LoadedPage | Failure] = []
@@ -117,18 +123,21 @@ class PoolReader(LocalReader):
         until = monotonic() + _TURN_SECONDS
         while self._backlog:
             job = self._next_job()
-            began = thread_time()
+            # The first page pays for imports.
+            is_behind = self._has_read and len(self._backlog) >= _QUEUE and self._may_grow()
+            began = thread_time() if is_behind else 0.0
             self._done.append(self._take_in(job.response, job.extractors))
-            now = monotonic()
-            if self._autoscaler and all(worker.is_ready for worker in self._workers):
-                self._autoscaler.record(thread_time() - began, now)
-                waiting = len(self._backlog) + self.fetcher.pending
-                self._start(
-                    self._autoscaler.workers_to_start(len(self._workers), waiting, now),
-                    job.extractors,
-                )
-            if now > until:
+            self._has_read = True
+            if is_behind:
+                self._seconds_behind += thread_time() - began
+                earned = workers_for(self._seconds_behind, self._cores, forks=may_fork())
+                self._start(earned - len(self._workers), job.extractors)
+            if monotonic() > until:
                 return
+
+    def _may_grow(self) -> bool:
+        workers = self._workers
+        return len(workers) < self._cores - 1 and all(worker.is_ready for worker in workers)
 
     def _next_job(self) -> _Job:
         job = self._backlog.popleft()
@@ -136,36 +145,48 @@ class PoolReader(LocalReader):
         return job
 
     def _assign_jobs(self) -> None:
-        ready = [worker for worker in self._workers if worker.is_ready]
-        while ready and self._backlog:
-            worker = min(ready, key=lambda each: each.weight)
-            # The run has other work too, so a worker may hold twice what is left to the run.
-            share = 2 * (self._backlog_weight - self._backlog[0].weight)
-            if self.fetcher.pending:
-                share += _SHARE_WHILE_FETCHING
-            if (
-                worker.weight >= min(share, _BYTES_PER_WORKER)
-                or len(worker.jobs) >= _PAGES_PER_WORKER
-            ):
-                return
-            try:
-                self._store_task(self._backlog[0])
-            except Error as error:
-                self._stop_scaling(error.cause)
-                return
-            worker.take(self._next_job())
+        ready = sorted((each for each in self._workers if each.is_ready), key=lambda w: w.weight)
+        for rank, worker in enumerate(ready):
+            if jobs := self._share_of(worker, len(ready) - rank):
+                try:
+                    self._store_tasks(jobs)
+                except Error as error:
+                    self._stop_scaling(error.cause)
+                    return
+                worker.take([self._next_job() for _ in jobs])
 
-    def _store_task(self, job: _Job) -> None:
-        page, write = job.response, self._bodies.write
-        head = pickle.dumps((page.url, page.headers, page.root))
-        job.task = self._store_extractors(job.extractors), write(head), write(page.body or b"")
-        job.response = replace(page, body=None)
+    def _share_of(self, worker: _Worker, sharers: int) -> list[_Job]:
+        """Give the first jobs of the backlog that a worker should take."""
+        jobs, held, left = [], worker.weight, self._backlog_weight
+        most = min(_PAGES_PER_WORKER - len(worker.jobs), math.ceil(len(self._backlog) / sharers))
+        for job in islice(self._backlog, max(0, most)):
+            left -= job.weight
+            # The run has other work too, so a worker may hold twice what is left to the run.
+            share = 2 * left + (_SHARE_WHILE_FETCHING if self.fetcher.pending else 0)
+            if held >= min(share, _BYTES_PER_WORKER):
+                break
+            jobs.append(job)
+            held += job.weight
+        return jobs
+
+    def _store_tasks(self, jobs: list[_Job]) -> None:
+        """Put the pages in the file, all with one write."""
+        extractors = [self._store_extractors(job.extractors) for job in jobs]
+        parts: list[bytes] = []
+        for page in (job.response for job in jobs):
+            parts += pickle.dumps((page.url, page.headers, page.root)), page.body or b""
+        sizes = list(map(len, parts))
+        offsets = accumulate(sizes, initial=self._bodies.write(b"".join(parts))[0])
+        extents = zip(offsets, sizes, strict=False)
+        for job, packed in zip(jobs, extractors, strict=True):
+            job.task = packed, next(extents), next(extents)
+            job.response = replace(job.response, body=None)
 
     def _store_extractors(self, extractors: Collection[Extractor]) -> Extent:
-        packed = pack_extractors(tuple(extractors), self._options)
-        if packed not in self._stored_extractors:
-            self._stored_extractors[packed] = self._bodies.write(packed)
-        return self._stored_extractors[packed]
+        key = tuple(extractors)
+        if key not in self._stored_extractors:
+            self._stored_extractors[key] = self._bodies.write(pack_extractors(key, self._options))
+        return self._stored_extractors[key]
 
     def _start(self, count: int, extractors: Collection[Extractor]) -> None:
         for _ in range(count):
@@ -181,7 +202,7 @@ class PoolReader(LocalReader):
             self._pipes.register(worker.process.results, selectors.EVENT_READ, worker)
 
     def _stop_scaling(self, reason: str) -> None:
-        self._autoscaler = None
+        self._cores = 1
         self._ledger.add(f"A process for reading pages could not be used ({reason}).")
 
     def _collect(self, seconds: float) -> None:
@@ -228,10 +249,10 @@ class PoolReader(LocalReader):
             )
         elif jobs and worker.is_ready:
             jobs[0].has_crashed = True
-        for job in jobs:
-            if has_replacement:
-                self._workers[-1].take(job)
-            else:
+        if has_replacement:
+            self._workers[-1].take(jobs)
+        else:
+            for job in jobs:
                 self._finish(job, NOT_READ)
 
 
