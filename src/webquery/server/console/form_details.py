@@ -31,6 +31,7 @@ def run_form_details(settings: Settings, request: SelectRequest) -> bytes:
             "conditions": list(map(_described, form.conditions)),
             "within": _area(page, form) if len(forms) > 1 else None,
             "isSearch": _is_search(form),
+            "isFormless": form._element is None,
         }
         for form in forms
     ]

@@ -96,7 +96,8 @@ def _attributes(page: Page, item: Item) -> dict[str, str]:
     """Those of JSON and CSV are not the source's: they only lead back to its spelling."""
     if not isinstance(item, Element) or page.model not in ("html", "xml"):
         return {}
-    names = (name for name in item.attrs if name.partition(":")[0] != "xmlns")
+    names = [name for name in item.attrs if name.partition(":")[0] != "xmlns"]
+    names.sort(key=lambda name: name in ("class", "style"))  # They are long, and seldom data.
     return {name: attribute_value(page, name, item.attr(name) or "", item) for name in names}
 
 

@@ -66,6 +66,7 @@ export class FormCard {
         { class: "pane-bar" },
         element("h2", {}, `Form ${number}`),
         element("span", {}, counted(conditions.length, "condition")),
+        details.isFormless && element("span", {}, "outside any form: only a script can send them"),
       ),
       conditions.map((condition, at) => conditionRow(condition, this.#inputs[at].controls)),
       warnings("In doubt: ", conflicts),
@@ -81,6 +82,11 @@ export class FormCard {
     this.#requests = new RequestRunner(this.#form, problem);
     this.node = element("article", {}, this.#form, problem, this.#capOffer, this.#answer);
     this.#write();
+  }
+
+  /** Whether it has nothing to fill in, as a Star button, or no way to send it. */
+  get isMinor() {
+    return !this.#details.conditions.length || this.#details.isFormless;
   }
 
   get call() {

@@ -6,6 +6,7 @@ import { credentialFindings } from "../keeping/left-out.js";
 import { gapList } from "../result/report.js";
 import { secretsOf } from "../sql/secrets.js";
 import { byId, element, setChildren } from "../ui/dom.js";
+import { counted } from "../ui/format.js";
 import { FormCard } from "./card.js";
 
 function parsedObject(text) {
@@ -14,6 +15,15 @@ function parsedObject(text) {
   } catch {
     return {}; // Anyone can write a link.
   }
+}
+
+/** The cards' nodes. The minor ones are folded away, unless they are all there is. */
+function arranged(cards) {
+  const minor = cards.filter(({ isMinor }) => isMinor).map(({ node }) => node);
+  const main = cards.filter(({ isMinor }) => !isMinor).map(({ node }) => node);
+  if (!main.length || !minor.length) return [main, minor];
+  const title = `${counted(minor.length, "more form")}, with nothing to fill in or no way to send it`;
+  return [main, element("details", {}, element("summary", {}, title), minor)];
 }
 
 /** The form tab, which lists a page's forms so that they can be filled in and sent. */
@@ -34,7 +44,8 @@ export class FormTool {
   get fields() {
     const url = this.#url;
     if (this.#shown?.url !== url) return this.#waiting.url === url ? this.#waiting : { url };
-    return { url, filled: JSON.stringify(Object.assign({}, ...this.#cards.map((c) => c.filled))) };
+    const filled = Object.assign({}, ...this.#cards.map((card) => card.filled));
+    return { url, filled: JSON.stringify(filled), isRead: true };
   }
 
   set fields({ url = "", filled }) {
@@ -54,8 +65,8 @@ export class FormTool {
   }
 
   /** After a reload, bring back the forms that were shown. None is sent. */
-  resume() {
-    if (this.#waiting.url) this.run();
+  resume({ url, isRead }) {
+    if (url && isRead) this.run();
   }
 
   async run() {
@@ -86,11 +97,7 @@ export class FormTool {
     for (const card of this.#cards) card.stop();
     this.#shown = shown;
     this.#cards = cards;
-    setChildren(
-      byId("forms"),
-      notices,
-      cards.map(({ node }) => node),
-    );
+    setChildren(byId("forms"), notices, arranged(cards));
     this.form.dispatchEvent(new Event("input", { bubbles: true }));
   }
 }

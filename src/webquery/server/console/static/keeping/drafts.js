@@ -30,7 +30,7 @@ export function keepDrafts(tabs, tools) {
     if (!fields) continue;
     tool.fields = fields;
     tool.leftOut.allow(); // What was kept in spite of a finding, the user has allowed.
-    tool.resume?.();
+    tool.resume?.(fields);
     if (name === tabs.current) toast(leftOutText(fields));
   }
   addEventListener("pagehide", () => {

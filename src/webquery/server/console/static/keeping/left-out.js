@@ -77,8 +77,12 @@ export class LeftOut {
       "p",
       {},
       element("span", {}, `${finding.label}: ${finding.where ?? "it"} ${finding.reason}.`),
-      finding.mend && element("button", { onclick: finding.mend }, "Make it a parameter"),
-      element("button", { onclick: keep }, "It is no secret"),
+      element(
+        "span",
+        { class: "actions" },
+        finding.mend && element("button", { onclick: finding.mend }, "Make it a parameter"),
+        element("button", { onclick: keep }, "It is no secret"),
+      ),
     );
   }
 }

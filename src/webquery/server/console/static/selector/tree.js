@@ -69,6 +69,10 @@ export class TreeView {
     }
     this.#refresh();
     this.#list.moveTo(this.#visible.indexOf(number), { centre: true });
+    // A deep line begins far to the right, in a narrow pane out of sight.
+    const line = this.node.querySelector(".current");
+    const indent = line ? parseFloat(getComputedStyle(line).paddingLeft) : 0;
+    this.node.scrollLeft = indent - this.node.clientWidth / 6;
   }
 
   #hasChildren(number) {
