@@ -70,15 +70,15 @@ class Console:
     def template(self, title):
         self.page.locator(".template", has_text=title).click()
 
-    def rows(self):
+    def rows(self, prefix=""):
         """The rows that are drawn, as their cells' texts."""
-        return self.page.locator("#rows .lines > *").evaluate_all(
+        return self.page.locator(f"#{prefix}rows .lines > *").evaluate_all(
             "rows => rows.map(row => [...row.children].slice(1).map(cell => cell.textContent))"
         )
 
     def download(self, format):
         with self.page.expect_download() as started:
-            self.page.get_by_label(f"Download as {format}").click()
+            self.page.get_by_role("button", name=f"Download as {format}").click()
         return started.value.suggested_filename, started.value.path().read_bytes()
 
     def copy_link(self):
@@ -92,10 +92,13 @@ def open_console(browser, origin):
     """A script error or a breach of the Content-Security-Policy fails any test."""
     consoles = []
 
-    def open_(address=origin, **options):
+    def open_(address=origin, *, tab="SQL", **options):
         permissions = ["clipboard-read", "clipboard-write"]
         context = browser.new_context(permissions=permissions, **options)
         consoles.append(Console(context.new_page(), address))
+        if tab and "#" not in address and options.get("java_script_enabled", True):
+            consoles[-1].page.get_by_role("tab", name=tab).click()
+            consoles[-1].page.focus('[name="$url"]')
         return consoles[-1]
 
     yield open_

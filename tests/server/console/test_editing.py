@@ -70,7 +70,7 @@ def test_the_keyboard_reaches_everything(console, library):
     press("Escape")
     expect(page.get_by_role("grid")).to_be_focused()
 
-    page.get_by_role("tab", name="SQL").press("ArrowLeft")
+    page.get_by_role("tab", name="Get rows").press("ArrowLeft")
     expect(page.get_by_role("tabpanel", name="Form")).to_be_visible()
 
 

@@ -12,7 +12,7 @@ from webquery.sql.syntax.tokens import tokenize
 
 _SLOT = re.compile(r"\{\{(\w+)\}\}")
 _BEFORE, _AFTER = (files(__package__) / "page.html").read_text("utf-8").split("{{answer}}")
-_SYNTAX = (files(__package__) / "syntax.html").read_text("utf-8")
+_PARTS = {n: (files(__package__) / f"{n}.html").read_text("utf-8") for n in ("syntax", "get")}
 _BUTTONS = "\n".join(
     f'<button class="template" form="sql-form" formnovalidate name="template" value="{name}" '
     f'data-query="{escape(template.query)}" data-view="{template.view}">'
@@ -33,7 +33,7 @@ def around_result(query: str, parameters: Mapping[str, str]) -> tuple[str, str]:
     """Give the page up to the place of the result, and from there on."""
     slots = {
         "templates": _BUTTONS,
-        "syntax": _SYNTAX,
+        **_PARTS,
         "query": escape(query),
         "parameters": "".join(_field(name, value) for name, value in parameters.items()),
     }

@@ -10,12 +10,14 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from starlette.exceptions import HTTPException
 
 from webquery.server.console.form_details import run_form_details
+from webquery.server.console.listing import routes as listing
 from webquery.server.console.matches import run_match_table
 from webquery.server.console.outline import Click, run_outline
 from webquery.server.console.page import around_result, parameter_names
 from webquery.server.console.parquet import run_parquet
 from webquery.server.console.plain_result import TABLE_END, problem_html, run_plain
 from webquery.server.console.templates import FIRST, TEMPLATES
+from webquery.server.framing import VIEW_SCRIPT
 from webquery.server.routes.responses import pool_of
 from webquery.server.routes.select_call import read_select_request
 from webquery.service.problems import Problem
@@ -23,7 +25,7 @@ from webquery.service.problems import Problem
 # With Trusted Types required and none allowed, no script can turn text into markup.
 _POLICY = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "img-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 }
 _RESULT_HEADERS = _POLICY | {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
@@ -31,16 +33,23 @@ _MEDIA_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xm
 _STATIC = Path(__file__).with_name("static")
 # A request only picks a key of this table, so its path never reaches the file system.
 _FILES = {file.relative_to(_STATIC).as_posix(): file for file in _STATIC.rglob("*.*")}
+_FILES["framing/view.js"] = VIEW_SCRIPT
 _MOST_FIELDS = 200
 _ASK_FOR_VALUES = '<p class="card hint">Fill in the parameters above, and press Run.</p>'
 
 router = APIRouter(include_in_schema=False)
+router.include_router(listing.router)
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
 async def console() -> Response:
     """Any site may link here, so it takes nothing from the address and runs nothing."""
     return HTMLResponse("".join(around_result(FIRST.query, {"url": ""})), headers=_POLICY)
+
+
+@router.api_route("/api", methods=["GET", "HEAD"])
+async def api_page() -> Response:
+    return HTMLResponse(Path(__file__).with_name("api.html").read_bytes(), headers=_POLICY)
 
 
 @router.get("/console/{name:path}")

@@ -1,6 +1,7 @@
 // Starts the console. Each tool has a `form`, `fields` that a link can hold, `run` and `stop`.
 
 import { FormTool } from "./form/tool.js";
+import { GetTool } from "./get/tool.js";
 import { keepDrafts } from "./keeping/drafts.js";
 import { LeftOut, leftOutText } from "./keeping/left-out.js";
 import { copyLink, takeSharedFields } from "./keeping/links.js";
@@ -12,6 +13,7 @@ import { Tabs } from "./ui/tabs.js";
 
 const tabs = new Tabs(byId("tools"));
 const tools = {
+  get: new GetTool(openSql),
   sql: new SqlTool(),
   selector: new SelectorTool(openSql),
   form: new FormTool(openSql),
@@ -64,3 +66,4 @@ byId("row-dialog").addEventListener("click", ({ target, currentTarget }) => {
 addEventListener("hashchange", openLink);
 keepDrafts(tabs, tools);
 openLink();
+if (tabs.current === "get") tools.get.focus();

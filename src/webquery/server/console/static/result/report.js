@@ -71,7 +71,7 @@ function listSection(title, entries, draw) {
 function siteFacts({ broken, excluded, notes }) {
   return [
     listSection("Broken links", broken, ({ url, status, detail }) =>
-      fact("bad", status ?? "no answer", url, detail),
+      fact("bad", status ?? "no response", url, detail),
     ),
     listSection("Left alone", excluded, ({ url, reason }) => fact("", reason, url)),
     listSection("Notes", notes, (note) => note),
@@ -105,7 +105,7 @@ export function reportView(report, columns) {
   const filled = columns.filter((name) => report.rows && Object.hasOwn(report.filled, name));
   return [
     report.complete
-      ? section("No gaps", element("p", {}, "Nothing failed, and no limit cut the answer short."))
+      ? section("No gaps", element("p", {}, "Nothing failed, and no limit cut the result short."))
       : section(
           `${counted(report.gaps.length, "gap")} may have cost rows or values`,
           gapList(report.gaps),
@@ -116,7 +116,7 @@ export function reportView(report, columns) {
       { class: "bars" },
       filled.length > 0 &&
         section(
-          "Values in the answer",
+          "Values in the result",
           filled.map((name) => bar(name, report.filled[name], report.rows)),
         ),
       Object.entries(report.completeness).map(rangeSection),

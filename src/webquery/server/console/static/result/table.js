@@ -1,7 +1,7 @@
 // The rows of a result as a grid. Opening a row shows its values in full.
 
 import { byId, element, setChildren } from "../ui/dom.js";
-import { formatNumber, linked } from "../ui/format.js";
+import { formatNumber, isWebUrl, linked } from "../ui/format.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { cellsOf, isNull, isNumber, textOf } from "./cells.js";
 
@@ -10,6 +10,7 @@ const ROWS_MEASURED = 100;
 const LONGEST_SHOWN = 2100;
 const NARROWEST = 4;
 const WIDEST = 56;
+const WIDEST_URL = 32;
 const WIDEST_ROW = 130;
 const SIDEWAYS = { ArrowLeft: -1, ArrowRight: 1 };
 
@@ -56,7 +57,7 @@ export class ResultTable {
     );
     const corner = element("div", { role: "columnheader", class: "ordinal" }, "#");
     this.#list = new VirtualList(
-      { role: "grid", class: "grid", "aria-label": "Rows of the answer", "aria-readonly": "true" },
+      { role: "grid", class: "grid", "aria-label": "Rows of the result", "aria-readonly": "true" },
       {
         height: ROW_HEIGHT,
         head: element(
@@ -104,7 +105,8 @@ export class ResultTable {
       const areNumbers = cells.length > 0 && cells.every(isNumber);
       this.#heads[at].classList.toggle("numeric", areNumbers);
       const longest = Math.max(NARROWEST, name.length + 3, ...cells.map((cell) => cell.length));
-      return Math.min(longest, widest);
+      const areUrls = this.#columns.length > 3 && cells.every((cell) => isWebUrl(textOf(cell)));
+      return Math.min(longest, areUrls ? WIDEST_URL : widest);
     });
     this.#applyWidths();
   }

@@ -22,10 +22,17 @@ export function verdictLabel({ verdict, gaps }) {
   return LABELS[verdict] ?? `Incomplete: ${counted(gaps.length, "gap")}`;
 }
 
-export function basisLines({ basis, gaps }) {
+/** The first gap and each listing's evidence. A query's only range needs no name. */
+export function basisLines({ basis, gaps, listings }) {
   const awaited = gaps.find(({ code, url }) => code === "stopped" && url);
-  const stop = awaited && `Stopped while waiting for ${awaited.url}`;
-  return [stop, ...basis.split("\n")].filter(Boolean);
+  const [gap] = gaps.filter(({ code }) => code !== "stopped");
+  const [range, other] = new Set(listings.map((listing) => listing.range));
+  const unnamed = (line) => (!other && line.startsWith(`${range}: `) ? line.slice(range.length + 2) : line);
+  return [
+    awaited && `Stopped while waiting for ${awaited.url}`,
+    ...basis.split("\n").map(unnamed),
+    gap && `${gaps.length > 1 ? "The first gap" : "The gap"}: ${gap.detail}${gap.url ? ` (${gap.url})` : ""}`,
+  ].filter(Boolean);
 }
 
 export function effectLines({ complete, effect }) {
@@ -35,5 +42,5 @@ export function effectLines({ complete, effect }) {
     return names.length > 0 && `${words}: ${names.join(", ")}.`;
   });
   const all = [ROWS[effect.rows], ...lines].filter(Boolean);
-  return all.length ? all : ["The gaps do not change this answer."];
+  return all.length ? all : ["The gaps do not change this result."];
 }

@@ -85,10 +85,12 @@ export class ResultView {
     return this.#data.columns.map((name, at) => ({ name, type: this.#data.types?.[at] }));
   }
 
-  begin(view = "rows") {
+  /** `fetchedAt` is a Date, if the query reads pages that were fetched before. */
+  begin(view = "rows", { fetchedAt } = {}) {
     if (this.#data?.state !== "running" && this.#data?.columns.length) this.#earlier = this.#data;
     const known = { gaps: [], broken: [], excluded: [], notes: [] };
-    this.#display({ state: "running", columns: [], rows: [], known, began: performance.now() });
+    const began = performance.now();
+    this.#display({ state: "running", columns: [], rows: [], known, began, fetchedAt });
     this.#show(view);
   }
 
@@ -198,13 +200,15 @@ export class ResultView {
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
     if (!this.#data) return;
-    const { state, columns, progress, began, ended = performance.now() } = this.#data;
+    const { state, columns, progress, fetchedAt, began, ended = performance.now() } = this.#data;
     this.#rows.update({ isRunning: state === "running" });
     for (const button of this.#downloads) button.disabled = !columns.length;
     this.#parts.counts.textContent = [
       this.#rows.countText,
       counted(progress?.documents ?? 0, "document"),
-      counted(progress?.requests ?? 0, "request"),
+      fetchedAt
+        ? `as fetched at ${fetchedAt.toLocaleTimeString([], { timeStyle: "short" })}`
+        : counted(progress?.requests ?? 0, "request"),
       `${((ended - began) / 1000).toFixed(1)} s`,
     ].join(" · ");
   }

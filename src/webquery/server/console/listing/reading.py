@@ -1,0 +1,153 @@
+"""The jobs that read a listing: from its URL, and again from its query."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from webquery.documents.page import Page
+from webquery.documents.text import visible_text
+from webquery.errors import Cancelled, UsageError
+from webquery.jobs.get.query import Wanted, WrittenQuery, start
+from webquery.pages.store import PageStore
+from webquery.records.auto.choice import data_choices
+from webquery.records.auto.ranking import ranked_lists
+from webquery.records.spec import RecordSpec
+from webquery.report.entries import Gap
+from webquery.report.ledger import Ledger
+from webquery.report.ticking import ticking
+from webquery.run import Run, stopped_error
+from webquery.server.console.listing.draft import QueryDraft
+from webquery.server.console.listing.first_page import FirstPage, numbered
+from webquery.service.policy import Limits
+from webquery.service.querying import Emit, emit_run, line
+from webquery.service.stopping import asked_to_stop
+from webquery.settings.fields import Settings
+from webquery.sql_quoting import quote_string
+
+_DOUBT = "doubtful-list"
+_PROGRESS_SECONDS = 0.25
+_LONGEST_SAMPLE = 60
+_LONGEST_EXCERPT = 6000
+
+
+@dataclass(frozen=True, slots=True)
+class ListDoubt:
+    """Why the list that was found may not be the page's. Other columns do not settle that."""
+
+    url: str | None
+    detail: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rereading:
+    """A listing's query, to be run again."""
+
+    query: str
+    params: dict[str, str]
+    doubts: list[ListDoubt]
+    replays: bool
+
+
+def run_listing(
+    settings: Settings, emit: Emit, wanted: Wanted, archive: Path, limits: Limits
+) -> None:
+    """Emit a `listing` line that tells what was found, and then the lines of /sql."""
+    settings = _with_archive(settings, archive, replays=False)
+    run, written = _started(wanted, settings, emit)
+    with run:
+        # The written query hides a password, and would not run again without it.
+        masked = run.mask(wanted.url)
+        query = written.text
+        if masked != wanted.url:
+            query = query.replace(quote_string(masked), "$url", 1)
+        listing = {
+            "draft": QueryDraft.of(query, written.spec),
+            "notes": written.notes,
+            "doubts": [ListDoubt(g.url, g.detail) for g in run.report().gaps if g.code == _DOUBT],
+            **_described(written, settings, limits),
+        }
+        emit(line("listing", to_jsonable_python(listing)))
+        emit_run(run, settings, emit, limits.max_rows, True)
+
+
+def run_again(
+    settings: Settings, emit: Emit, asked: Rereading, archive: Path, max_rows: int
+) -> None:
+    """Run a listing's query: on the pages in the archive if it `replays`, or else on the web."""
+    settings = _with_archive(settings, archive, replays=asked.replays)
+    ledger = Ledger()
+    for doubt in asked.doubts:
+        ledger.add(Gap("no-records", doubt.url, doubt.detail, code=_DOUBT))
+    with ExitStack() as stack:
+        store = stack.enter_context(closing(PageStore(settings, ledger)))
+        run = Run(asked.query, asked.params, settings, pages=store)
+        stack.pop_all()
+    emit_run(run, settings, emit, max_rows, True)
+
+
+def _started(wanted: Wanted, settings: Settings, emit: Emit) -> tuple[Run, WrittenQuery]:
+    """Start as `get` does, which may look at many pages first: tell of those, and heed a stop."""
+    ledgers: list[Ledger] = []
+
+    def tick() -> None:
+        for ledger in ledgers:
+            ledger.cancelled = asked_to_stop.is_set()
+            emit(line("progress", {"documents": ledger.documents, "requests": ledger.requests}))
+
+    try:
+        with ticking(_PROGRESS_SECONDS, tick):
+            return start(wanted, settings, ledgers.append)
+    except Cancelled:
+        raise stopped_error() from None
+
+
+def _with_archive(settings: Settings, archive: Path, *, replays: bool) -> Settings:
+    if settings.replay:
+        return settings
+    if replays and not archive.exists():
+        raise UsageError("The pages are no longer kept", remedy="fetch them", code="bad-archive")
+    if replays:
+        return replace(settings, replay=str(archive))
+    return replace(settings, record=str(archive))
+
+
+def _described(written: WrittenQuery, settings: Settings, limits: Limits) -> dict[str, Any]:
+    """Give the first page's lists, and the page itself or, if it is not HTML, its beginning."""
+    page = written.pages[0]
+    if page.format != "html":
+        choices = data_choices(page, settings)
+        text = page.source if page.handler.is_text else ""
+        return {
+            "format": page.format,
+            "excerpt": text[:_LONGEST_EXCERPT],
+            "lists": [{"count": count, "sample": _data_name(spec)} for spec, count in choices],
+        }
+    # The browser sends it back with each click, as JSON, which may double its size.
+    fits = len(page.content) < limits.max_request // 2
+    return {
+        "format": page.format,
+        "page": FirstPage.of(page) if fits else None,
+        "lists": _html_lists(written.pages),
+    }
+
+
+def _html_lists(pages: Sequence[Page]) -> list[dict[str, Any]]:
+    numbers = numbered(pages[0])
+    return [
+        {
+            "count": len(found.records),
+            "sample": visible_text(found.elements[0])[:_LONGEST_SAMPLE],
+            "isContent": found.is_content,
+            "numbers": [numbers[part] for record in found.records for part in record],
+        }
+        for found in ranked_lists(pages)
+    ]
+
+
+def _data_name(spec: RecordSpec) -> str:
+    options = spec.options
+    return str(spec.matches or options.sheet or options.member or options.table or "")

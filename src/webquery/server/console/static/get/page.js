@@ -1,0 +1,148 @@
+// The listing's first page beside its rows: a copy in a frame, with the records marked.
+
+import { FrameView } from "../framing/view.js";
+import { byId, element, setChildren } from "../ui/dom.js";
+import { counted } from "../ui/format.js";
+import { ask } from "./calls.js";
+
+const FRAME = new URL("console/listing/frame", location.origin + location.pathname).href;
+const LISTS_OFFERED = 12;
+const KEYS = "Arrows move, → goes in, Enter adds a column, Esc leaves the page.";
+
+/** The pane with the page and the choice of its lists. */
+export class PagePane {
+  #frame;
+  #page = null;
+  #loading = new AbortController();
+  #copy;
+  #isReady = false;
+  #marks = null;
+  #chosen = null;
+
+  /** `onClick(number)` gets the element that was clicked, and `onList(number)` a list's, from 1. */
+  constructor({ onClick, onList }) {
+    this.#frame = new FrameView(byId("get-page"), {
+      empty: () => this.#fill(),
+      ready: () => this.#begin(),
+      picked: async () => onClick((await this.#frame.snapshot()).number),
+      pointed: ({ text }) => this.say(KEYS, element("span", { class: "unseen" }, String(text))),
+      left: () => byId("get-keys").focus(),
+    });
+    byId("get-keys").addEventListener("click", () => this.#frame.focus());
+    byId("get-list").addEventListener("change", ({ target }) => onList(Number(target.value)));
+  }
+
+  /** `number` is the list that is read, as far as that is known before its records are marked. */
+  show({ page, format, excerpt, lists }, number) {
+    byId("get-source").hidden = false;
+    byId("get-keys").hidden = !page;
+    this.lists = lists;
+    this.#offerLists(number);
+    this.#marks = null;
+    if (page) return page.source === this.#page?.source ? this.#draw() : this.#load(page);
+    this.#unload();
+    const about = `This is ${format.toUpperCase()}, so each of its fields is a column already.`;
+    this.say(format === "html" ? "The page is too large to be shown here." : about);
+    setChildren(byId("get-page"), excerpt && element("pre", { tabindex: 0 }, excerpt));
+  }
+
+  hide() {
+    byId("get-source").hidden = true;
+    this.#unload();
+  }
+
+  say(...content) {
+    setChildren(byId("get-hint"), content);
+  }
+
+  /** Mark the records and values that a range reads. */
+  async mark(spec) {
+    const page = this.#page;
+    if (!page) return;
+    const asked = (this.marking = ask("marks", { page, spec }));
+    const marks = await asked.catch(() => ({ count: 0, records: [], columns: [] }));
+    if (asked !== this.marking || page !== this.#page) return;
+    const isFirst = !this.#marks;
+    this.#marks = marks;
+    this.#draw();
+    if (!isFirst) return;
+    const shares = ({ numbers }) => numbers.filter((each) => marks.records.includes(each)).length;
+    this.#offerLists(this.lists.findIndex((list) => shares(list) > marks.records.length / 2) + 1);
+    this.#frame.send("reveal");
+    this.say(
+      marks.count
+        ? `${counted(marks.count, "record")} marked on the first page. Click a value to add it as a column.`
+        : "No records are marked on this page. Click one to read its list.",
+    );
+  }
+
+  /** Make one column's values stand out; null for none. */
+  highlight(at, label) {
+    this.#chosen = at === null ? null : { at, label };
+    this.#draw();
+  }
+
+  #offerLists(current) {
+    const options = this.lists.flatMap(({ count, sample }, at) => {
+      const text = [counted(count, "record"), sample].filter(Boolean).join(": ");
+      const attributes = { value: at + 1, selected: at + 1 === current };
+      return at < LISTS_OFFERED || attributes.selected ? element("option", attributes, text) : [];
+    });
+    const other = !current && element("option", { selected: true, disabled: true }, "The rows shown");
+    setChildren(byId("get-list"), other, options);
+    byId("get-list").disabled = byId("get-list").length < 2;
+  }
+
+  #unload() {
+    this.#loading.abort();
+    this.#page = null;
+    this.#isReady = false;
+    this.#frame.close();
+  }
+
+  #load(page) {
+    this.#unload();
+    this.#page = page;
+    this.#loading = new AbortController();
+    this.#copy = ask("copy", page, this.#loading.signal);
+    this.#copy.catch(() => {}); // #fill tells of it.
+    this.say("Loading the page…");
+    this.#frame.show({ frame: FRAME, sandbox: "allow-scripts" });
+  }
+
+  async #fill() {
+    const [page, { signal }] = [this.#page, this.#loading];
+    try {
+      const { html } = await this.#copy;
+      if (page === this.#page) this.#frame.send("load", { html });
+    } catch (error) {
+      if (!signal.aborted) this.say(`The page cannot be shown: ${error.message}`);
+    }
+  }
+
+  async #begin() {
+    const [page, { signal }] = [this.#page, this.#loading];
+    this.#frame.send("mode", { picking: true, label: "Add as a column" });
+    await this.#frame.snapshot();
+    this.#isReady = true;
+    this.#draw();
+    this.#frame.send("reveal");
+    byId("get-page").querySelector("iframe")?.classList.add("ready");
+    const { pictures } = await this.#copy;
+    if (!pictures.length) return;
+    // A page without its pictures serves as well.
+    const copies = await ask("pictures", { page: page.url, pictures }, signal).catch(() => []);
+    if (page === this.#page) this.#frame.send("pictures", { copies });
+  }
+
+  #draw() {
+    if (!this.#isReady) return;
+    const { records = [], columns = [] } = this.#marks ?? {};
+    const values = columns.map((numbers, at) =>
+      at === this.#chosen?.at
+        ? { numbers, kind: "chosen", label: this.#chosen.label }
+        : { numbers, kind: "value" },
+    );
+    this.#frame.send("mark", { groups: [{ numbers: records }, ...values] });
+  }
+}
