@@ -70,7 +70,8 @@ def test_the_keyboard_reaches_everything(console, library):
     press("Escape")
     expect(page.get_by_role("grid")).to_be_focused()
 
-    page.get_by_role("tab", name="Get rows").press("ArrowLeft")
+    page.get_by_role("tab", name="SQL").press("ArrowLeft")
+    press("ArrowLeft")
     expect(page.get_by_role("tabpanel", name="Form")).to_be_visible()
 
 
@@ -93,7 +94,7 @@ def test_a_narrow_screen_needs_no_sideways_scrolling(open_console, library):
     console.template("Broken links")
     console.run(url=library)
     for name in ("Rows", "Report", "Graph", "Selector", "Form"):
-        console.page.get_by_role("tab", name=name).click()
+        console.page.get_by_role("tab", name=name, exact=True).click()
         assert console.page.evaluate("document.documentElement.scrollWidth") == 340, name
 
 

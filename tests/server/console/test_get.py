@@ -8,6 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 PIXEL = b64decode("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=")
+SHARES_OF_FRAME = """node => {
+    scrollBy(0, node.getBoundingClientRect().y - 50);
+    const {x, y, width, height} = node.getBoundingClientRect();
+    return [(x + width / 2) / innerWidth, (y + height / 2) / innerHeight];
+}"""
 TITLES = ["Oak", "Ash", "Elm", "Fir", "Yew", "Bay", "Box", "Fig"]
 BRANCHES = "".join(
     f'<li><a href="/branch/{n}">{name} branch</a></li>'
@@ -51,8 +56,13 @@ class GetTab:
         self.page.wait_for_selector("#get-page iframe.ready")
 
     def click(self, text):
+        """Playwright's own click does not allow for the frame's scale."""
         self.await_page()
-        self.frame.get_by_text(text).first.click()
+        frame = self.page.locator("#get-page iframe")
+        frame.scroll_into_view_if_needed()
+        x, y = self.frame.get_by_text(text).first.evaluate(SHARES_OF_FRAME)
+        box = frame.bounding_box()
+        self.page.mouse.click(box["x"] + x * box["width"], box["y"] + y * box["height"])
 
     def edit(self, column, *, name=None, type=None):
         self.page.locator(".chip button", has_text=column).click()
