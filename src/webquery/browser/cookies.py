@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from playwright.async_api import BrowserContext
 from playwright.async_api import Error as PlaywrightError
 
-from webquery.fetch.protocol import FetchState
+from webquery.fetch.fetcher import DirectFetcher
 from webquery.fetch.sessions import Cookie, Jar, cookie_changes
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class CookieMirror:
     """Copies cookies between a tab's browser context and a session of the fetcher."""
 
-    def __init__(self, context: BrowserContext, fetcher: FetchState) -> None:
+    def __init__(self, context: BrowserContext, fetcher: DirectFetcher) -> None:
         self._context = context
         self._fetcher = fetcher
         self._in_tab: Jar = {}

@@ -1,29 +1,25 @@
 """The fetcher, for coroutines. Nothing else carries the browser's traffic."""
 
 import asyncio
-from abc import ABC, abstractmethod
 from contextlib import suppress
 
 from webquery.errors import Error
 from webquery.fetch.fetcher import DirectFetcher
 from webquery.fetch.messages import Outcome, Request, Response
-from webquery.fetch.protocol import FetchState
 
 _PAUSE = 0.002
 _KEPT_BYTES = 64_000_000
 
 
-class Relay(ABC):
+class Relay:
     """Lets coroutines await the fetcher, and keeps each session's scripts and style sheets."""
 
-    def __init__(self, fetcher: FetchState) -> None:
+    def __init__(self, fetcher: DirectFetcher) -> None:
         self.fetcher = fetcher
         self._assets: dict[tuple[str, int], Response] = {}
         self._asset_bytes = 0
-
-    @abstractmethod
-    async def fetch(self, request: Request) -> Outcome:
-        """Give the outcome of a request, without blocking the event loop."""
+        self._waiting: dict[int, asyncio.Future[Outcome]] = {}
+        self._poller: asyncio.Task[None] | None = None
 
     async def fetch_asset(self, request: Request) -> Outcome:
         """Fetch a script or a style sheet once for all the pages of a session."""
@@ -40,18 +36,8 @@ class Relay(ABC):
                 self._asset_bytes += size
         return outcome
 
-
-class LocalRelay(Relay):
-    """The relay to a fetcher in this process, which it polls from the event loop."""
-
-    fetcher: DirectFetcher
-
-    def __init__(self, fetcher: DirectFetcher) -> None:
-        super().__init__(fetcher)
-        self._waiting: dict[int, asyncio.Future[Outcome]] = {}
-        self._poller: asyncio.Task[None] | None = None
-
     async def fetch(self, request: Request) -> Outcome:
+        """Give the outcome of a request, without blocking the event loop."""
         self.fetcher.submit(request)
         future: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
         self._waiting[id(request)] = future

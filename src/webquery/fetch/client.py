@@ -19,13 +19,11 @@ from webquery.fetch.policy.schedule import Schedule
 from webquery.fetch.policy.scope import CrawlScope
 from webquery.fetch.policy.unsent import cookie_findings, crowded_gap, header_gap
 from webquery.fetch.sessions import Session, Sessions
-from webquery.fetch.transports.base import Transport
 from webquery.fetch.transports.curl.connections import most_connections
 from webquery.fetch.transports.stack import open_transport
 from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
 
-_MOST_ACTIVE_ELSEWHERE = 16_384
 _ROBOTS_REDIRECTS = 10
 
 
@@ -33,12 +31,7 @@ class Client:
     """Takes web requests to their outcomes, through the policy and a stack of transports."""
 
     def __init__(
-        self,
-        settings: Settings,
-        ledger: Ledger,
-        budget: Budget,
-        scope: CrawlScope,
-        network: Transport | None,
+        self, settings: Settings, ledger: Ledger, budget: Budget, scope: CrawlScope
     ) -> None:
         user_agent = settings.user_agent or USER_AGENT
         if not user_agent.isprintable():
@@ -62,8 +55,8 @@ class Client:
         self.robots = Robots(settings, user_agent)
         self._robots_session = Session()
         self.schedule = Schedule(settings, paced=settings.replay is None)
-        self._transport = open_transport(settings, ledger, network)
-        self._most_active = _MOST_ACTIVE_ELSEWHERE if network else most_connections()
+        self._transport = open_transport(settings, ledger)
+        self._most_active = most_connections()
         self._active: dict[HttpRequest, FetchJob] = {}
         self.active_pages = 0
         self._outcomes: list[Outcome] = []

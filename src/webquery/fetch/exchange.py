@@ -64,7 +64,7 @@ class TransportError:
 
     kind: Literal["unreachable", "refused", "absent", "failed", "truncated", "limit", "lost"]
     """`unreachable`: no server is there. `refused`: the address guard stopped it. `absent`: the
-    archive lacks it. `lost`: the cluster's worker that had it went away."""
+    archive lacks it. `lost`, only in an older archive: a cluster's worker died with it."""
     detail: str
     remedy: str | None = None
     transient: bool = False

@@ -1,10 +1,10 @@
-"""The fetcher that all traffic passes through, the browser's and the cluster's too."""
+"""The fetcher that all traffic passes through, the browser's too."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from time import monotonic
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from webquery.fetch.files import Files
 from webquery.fetch.messages import Failure, Outcome, Request
@@ -17,7 +17,8 @@ from webquery.urls import is_web
 if TYPE_CHECKING:
     from webquery.fetch.client import Client
     from webquery.fetch.sessions import Cookie
-    from webquery.fetch.transports.base import Transport
+
+Value = TypeVar("Value")
 
 _FILES_A_POLL = 32
 
@@ -29,15 +30,13 @@ class DirectFetcher:
     and the time between such calls does not time them out.
     """
 
-    def __init__(
-        self, settings: Settings, ledger: Ledger, network: "Transport | None" = None
-    ) -> None:
-        """`network` makes the exchanges in place of this machine."""
+    def __init__(self, settings: Settings, ledger: Ledger) -> None:
+        self.starts: list[str] = []
+        """The web URLs that it was told to trust."""
         self.pending = 0
         """Requests submitted whose outcomes have not been handed out."""
         self._settings = settings
         self._ledger = ledger
-        self._network = network
         self._budget = Budget(settings.max_pages)
         self._scope = CrawlScope(settings)
         self._files = Files(settings.max_bytes)
@@ -45,11 +44,11 @@ class DirectFetcher:
         self._outcomes: list[Outcome] = []
 
     @cached_property
-    def _client(self) -> "Client":
+    def client(self) -> "Client":
         # A run over files alone does not pay for loading libcurl.
         from webquery.fetch.client import Client
 
-        return Client(self._settings, self._ledger, self._budget, self._scope, self._network)
+        return Client(self._settings, self._ledger, self._budget, self._scope)
 
     def __enter__(self) -> Self:
         return self
@@ -61,13 +60,14 @@ class DirectFetcher:
         """Mark a start that the user wrote: --header goes to its server, or its folder is read."""
         self._scope.allow(url)
         if is_web(url):
-            self._client.credentials.trust(url)
+            self.client.credentials.trust(url)
+            self.starts.append(url)
         elif url.startswith("file:///") and self._settings.confinement is None:
             self._files.trust(url)
 
     def submit(self, request: Request) -> None:
         if is_web(request.url):
-            self._client.submit(request)
+            self.client.submit(request)
         else:
             self._local.append(request)
         self.pending += 1
@@ -101,25 +101,28 @@ class DirectFetcher:
 
     def new_session(self, parent: int) -> int:
         """Start a session with a copy of its parent's cookies."""
-        return self._client.sessions.branch(parent)
+        return self.client.sessions.branch(parent)
 
     def cookies(self, session: int) -> "list[Cookie]":
-        return self._client.sessions[session].cookies()
+        return self.client.sessions[session].cookies()
 
     def set_cookies(
         self, session: int, cookies: "Iterable[Cookie]", *, replace: bool = False
     ) -> None:
         """Add cookies to a session or, with `replace`, make them its only ones."""
-        self._client.sessions[session].add(cookies, replace=replace)
+        self.client.sessions[session].add(cookies, replace=replace)
 
     def sitemaps(self, origin: str) -> list[str]:
-        return self._client.sitemaps(origin)
+        return self.client.sitemaps(origin)
+
+    def call(self, work: Callable[[], Value]) -> Value:
+        return work()
 
     def close(self) -> None:
         self.pending = 0
         self._local.clear()
         self._outcomes.clear()
-        if client := vars(self).pop("_client", None):
+        if client := vars(self).pop("client", None):
             client.close()
 
     def _advance(self, timeout: float) -> None:
@@ -128,7 +131,7 @@ class DirectFetcher:
             for _ in range(min(len(self._local), _FILES_A_POLL)):
                 self._outcomes.append(self._read_local(self._local.popleft()))
         if self.pending > len(self._local) + len(self._outcomes):
-            self._outcomes += self._client.poll(timeout)
+            self._outcomes += self.client.poll(timeout)
 
     def _read_local(self, request: Request) -> Outcome:
         if not request.url.startswith("file:"):

@@ -1,12 +1,14 @@
 """What the rest of the product may rely on from a fetcher."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from webquery.fetch.messages import Failure, Outcome, Request
+from webquery.fetch.messages import Outcome, Request
 
 if TYPE_CHECKING:  # It loads libcurl.
     from webquery.fetch.sessions import Cookie
+
+Value = TypeVar("Value")
 
 
 class Fetcher(Protocol):
@@ -37,18 +39,8 @@ class Fetcher(Protocol):
     def sitemaps(self, origin: str) -> list[str]:
         """Give the Sitemap lines of an origin's robots.txt, once one of its pages was asked for."""
 
+    def call(self, work: Callable[[], Value]) -> Value:
+        """Do some work on the thread that advances the requests, and give its result."""
+
     def close(self) -> None:
         """Abandon the requests under way."""
-
-
-class FetchState(Protocol):
-    """A run's cookies and page budget, which a browser tab uses from any machine."""
-
-    def cookies(self, session: int) -> "list[Cookie]":
-        """Give the cookies that a session holds now."""
-
-    def set_cookies(self, session: int, cookies: "Iterable[Cookie]") -> None:
-        """Add cookies to a session."""
-
-    def spend(self, request: Request) -> Failure | None:
-        """Count toward --max-pages a step that sends no request, such as a click."""

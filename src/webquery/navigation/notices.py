@@ -68,7 +68,7 @@ def lacks_layout(pages: PageStore, page: StoredPage, fellows: deque[StoredPage])
 def fetch_again(pages: PageStore, request: Request) -> Page | Failure:
     """Ask the server itself for a page that it has already served."""
     again = request._replace(headers=(*request.headers, ("Cache-Control", "no-cache")))
-    answer = pages.fetcher.fetch(again)
+    answer = pages.fetch(again)
     return answer if isinstance(answer, Failure) else page_of(answer)
 
 

@@ -121,6 +121,12 @@ def uses_forms(path: Path) -> bool:
     return any(isinstance(step, Submit | Choose) for step in steps_of(path))
 
 
+def stays_on_host(path: Path) -> bool:
+    """Tell whether a path leads to further pages, and only by `->` and the built-in `[next]`."""
+    steps = set(steps_of(path)) - {LinkStep("fragment")}
+    return bool(steps) and steps <= {LinkStep("local"), NextStep()}
+
+
 def locality(path: Path) -> Literal["this server", "other servers", "unbounded"]:
     """Tell how far the path can reach, the measure of cost that the paper proposes."""
     if isinstance(path, Sequence | Alternation):

@@ -5,12 +5,22 @@ import time
 from collections import deque
 from collections.abc import Collection, Generator, Hashable, Iterable, Iterator
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from webquery.fetch.messages import Failure, Request
 from webquery.navigation.automaton import State, start_state
 from webquery.navigation.blocking import BlockWatch, check_page
 from webquery.navigation.frontier import Frontier, FrontierEntry, ReachedPage, Start
-from webquery.navigation.paths import LinkStep, NextStep, Path, Repeat, Submit, steps_of, uses_forms
+from webquery.navigation.paths import (
+    LinkStep,
+    NextStep,
+    Path,
+    Repeat,
+    Submit,
+    stays_on_host,
+    steps_of,
+    uses_forms,
+)
 from webquery.navigation.prefetch import Prefetcher
 from webquery.navigation.steps import Stepper, extractors_of
 from webquery.navigation.trail import Trail, turns_page
@@ -19,7 +29,10 @@ from webquery.navigation.visits import WalkVisit
 from webquery.pages.extraction import Extractor
 from webquery.pages.store import PendingPage, StoredPage
 from webquery.report.entries import Gap
-from webquery.urls import same_server
+from webquery.urls import same_server, server
+
+if TYPE_CHECKING:
+    from webquery.navigation.routes import PathRoute
 
 _AHEAD_PER_START = 128
 _STARTS_AT_ONCE = 1024
@@ -56,7 +69,10 @@ class Walk:
         self._stepper = stepper
         self._visits = visits
         self._pages = stepper.pages
+        self._path = path
         self._first = start_state(path)
+        self._route: PathRoute | None = None
+        """Set where tasks walk the hosts ahead of this walk."""
         self._uses_forms = uses_forms(path)
         self._blocks = BlockWatch(self._pages, wants_logins=wants_logins or self._uses_forms)
         self._whole = whole
@@ -84,7 +100,10 @@ class Walk:
         while True:
             alone = self._uses_forms and (not first_is_done or self._stepper.forms.must_serialize)
             room = 1 if alone else min(self.ahead or _STARTS_AT_ONCE, _STARTS_AT_ONCE)
-            for start in islice(waiting, max(0, room - len(frontiers))):
+            opened = list(islice(waiting, max(0, room - len(frontiers))))
+            if len(opened) > 1 and self._route is None:
+                self._route = self._sharded_route(opened)
+            for start in opened:
                 frontiers.append(
                     Frontier(start, unsent=deque([FrontierEntry(start.place, self._first)]))
                 )
@@ -108,6 +127,19 @@ class Walk:
                 self._finish(frontiers.popleft())
                 first_is_done = True
 
+    def _sharded_route(self, starts: list[Start]) -> "PathRoute | None":
+        """Have the hosts walked by tasks, if all their pages are wanted and any link is safe."""
+        if self.ahead is not None or self._stepper.is_signed_in or not stays_on_host(self._path):
+            return None
+        requests = [_request_of(start) for start in starts]
+        if not all(each.method == "GET" and "@" not in each.url for each in requests):
+            return None
+        if not self._pages.shard({server(each.url) for each in requests} - {""}):
+            return None
+        from webquery.navigation.routes import PathRoute
+
+        return PathRoute(self._first, whole=self._whole, deepest=self._deepest)
+
     def _send(self, frontier: Frontier, open_starts: int) -> None:
         ahead = _AHEAD_PER_START
         if self.ahead is not None:
@@ -122,6 +154,8 @@ class Walk:
                 entry.gathering = entry.gathering or self._gathering(frontier, entry, entry.step)
             elif entry.target is None:
                 entry.target = self._stepper.take(frontier, entry, self._extractors)
+            if self._route and isinstance(entry.target, PendingPage) and not entry.target.outcome:
+                self._pages.look_ahead(entry.target, self._route.at(entry.state, entry.depth))
             if entry.target is not None or entry.gathering:
                 frontier.sent.append(entry)
 
@@ -180,8 +214,8 @@ class Walk:
         while entry.target.outcome is None:
             self._pages.poll()
             yield None
-            is_underused = self._pages.fetcher.pending < _AHEAD_PER_START * len(frontiers) // 2
-            may_prefetch = self.ahead is None and not self._uses_forms
+            is_underused = self._pages.pending < _AHEAD_PER_START * len(frontiers) // 2
+            may_prefetch = self.ahead is None and not (self._uses_forms or self._route)
             if may_prefetch and is_underused and time.monotonic() > slow_at:
                 if not prefetching:
                     prefetching = True
@@ -227,6 +261,10 @@ class Walk:
             self._pages.ledger.add(
                 Gap("failed", frontier.start.place.url, error.cause, code=error.code)
             )
+
+
+def _request_of(start: Start) -> Request:
+    return start.place if isinstance(start.place, Request) else start.place.response.request
 
 
 def _left_server(entry: FrontierEntry, document: StoredPage) -> bool:

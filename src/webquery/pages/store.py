@@ -19,6 +19,8 @@ from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
 
 if TYPE_CHECKING:
+    from webquery.pages.lookahead import Lookahead
+    from webquery.pages.readers.shards.reader import ShardingReader
     from webquery.pages.traps import Trap
 
 Value = TypeVar("Value")
@@ -72,7 +74,7 @@ class PageStore:
         """Any thread may set this. What has not arrived by then fails, as at a limit."""
         self.on_records: Callable[[str, StoredPage], None] | None = None
         """Called with a Record range's name and each page in which it finds records."""
-        self._reader = _open_reader(settings, ledger)
+        self._reader, self._shards = _open_reader(settings, ledger)
         self.fetcher = self._reader.fetcher
         self._spill = SpillStore()
         self._requests: dict[Hashable, PendingPage] = {}
@@ -98,6 +100,38 @@ class PageStore:
             else:
                 self._reader.submit(request, extractors)
         return pending
+
+    @property
+    def pending(self) -> int:
+        """The number of wanted pages that have not arrived."""
+        return len(self._waiting)
+
+    def shard(self, servers: Collection[str]) -> bool:
+        """Have tasks walk these servers, if there are workers or it pays to start some."""
+        if len(servers) < 2 or self.settings.browser:
+            return False
+        if self._shards is None:
+            from webquery.pages.readers.shards.rules import open_pool
+
+            self._shards = open_pool(self._reader, self.settings, self.ledger, len(servers))
+            if self._shards is None:
+                return False
+            self._reader = self._shards
+            urls = (each.request.url for each in self._requests.values())
+            self._shards.know(urls, under_way=len(self._waiting))
+        self._shards.shard(servers)
+        return True
+
+    def look_ahead(self, pending: PendingPage, lookahead: "Lookahead") -> None:
+        """Say where a sharded walk goes on from a page that it has asked for."""
+        assert self._shards is not None
+        self._shards.look_ahead(pending.request, lookahead)
+
+    def fetch(self, request: Request) -> Response | Failure:
+        """Send a request now, though it was sent before. Its page is not kept."""
+        if self._shards is not None:
+            self._shards.recall()
+        return self.fetcher.fetch(request)
 
     def session_for(self, request: Request) -> int:
         """Give the session that a POST opens, so that two logins never share their cookies."""
@@ -240,10 +274,16 @@ class PageStore:
         return outcome
 
     def _accept(self, outcome: LoadedPage | Failure) -> None:
+        request = outcome.request if isinstance(outcome, Failure) else outcome.response.request
+        pending = self._waiting.pop(id(request), None)
+        if pending is None:  # A task has gone ahead of the walk.
+            pending = PendingPage(request)
+            if self._requests.setdefault(_identity(request, request.url), pending) is not pending:
+                return
         if isinstance(outcome, Failure):
-            self._waiting.pop(id(outcome.request)).outcome = outcome
+            pending.outcome = outcome
             return
-        pending, url = self._waiting.pop(id(outcome.response.request)), outcome.response.url
+        url = outcome.response.url
         if url == pending.request.url or pending.request.body is not None:
             pending.outcome = self._store(outcome)
         else:
@@ -285,15 +325,16 @@ def _identity(request: Request, url: str) -> Hashable:
     return request.method, url, request.body, request.session, request.actions, request.view
 
 
-def _open_reader(settings: Settings, ledger: Ledger) -> Reader:
+def _open_reader(settings: Settings, ledger: Ledger) -> "tuple[Reader, ShardingReader | None]":
+    """Give the reader, and the same again if it hands hosts to tasks."""
     if settings.cluster and settings.replay:
         ledger.add("The cluster was not used, as --replay reads an archive on this machine.")
     elif settings.cluster:
-        from webquery.pages.readers.dask.reader import ClusterReader
+        from webquery.pages.readers.dask.reader import open_cluster
 
-        return ClusterReader(settings, ledger)
+        return open_cluster(settings, ledger)
     if settings.workers == 0 or sys.platform == "win32":
-        return LocalReader(settings, ledger)
+        return LocalReader(settings, ledger), None
     from webquery.pages.readers.pool.reader import PoolReader
 
-    return PoolReader(settings, ledger)
+    return PoolReader(settings, ledger), None

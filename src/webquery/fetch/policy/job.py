@@ -27,7 +27,6 @@ class FetchJob:
         self.body = request.body
         self.headers = request.headers + login
         self.tries = 0
-        self.losses = 0
         self.was_rejected = False
         """Its present URL has answered 401 once to what `auth=` gave."""
         self.started_at = 0.0

@@ -31,7 +31,6 @@ _WANTS_TLS = re.compile(rb"plain HTTP|HTTP request to an HTTPS server|requires T
 _MAY_CHALLENGE = (401, 403, 405)
 _LONGEST_CHALLENGE = 200_000
 _FIRST_BACK_OFF = 0.25
-_MOST_LOSSES = 3
 _LONGEST_REASON = 600
 _LOGIN_REMEDY = "if the page needs a login, give --header or --cookies"
 
@@ -105,10 +104,6 @@ def _judge_error(job: FetchJob, error: TransportError, settings: Settings) -> Fa
     detail = error.detail
     if error.sent and not job.repeatable:
         detail += _not_repeated(job)
-    elif error.kind == "lost" and job.losses < _MOST_LOSSES:
-        # The server is not at fault, so this is none of the --retries.
-        job.losses, job.tries = job.losses + 1, job.tries - 1
-        return Retry(0.0)
     elif error.transient and _may_retry(job, settings):
         return Retry(_back_off(job, settings))
     else:

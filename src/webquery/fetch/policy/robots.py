@@ -22,15 +22,15 @@ class Robots:
     def __init__(self, settings: Settings, user_agent: str) -> None:
         self._settings = settings
         self._user_agent = user_agent
-        self._known: dict[str, RobotsRules | Failure] = {}
+        self.known: dict[str, RobotsRules | Failure] = {}
         self._waiting: dict[str, list[FetchJob]] = {}
 
     def knows(self, name: str) -> bool:
-        if name in self._known or self._settings.ignore_robots:
+        if name in self.known or self._settings.ignore_robots:
             return True
         if name not in self._waiting and (rules := _REMEMBERED.get(self._memory_key(name))):
-            self._known[name] = rules
-        return name in self._known
+            self.known[name] = rules
+        return name in self.known
 
     def wait(self, job: FetchJob) -> FetchJob | None:
         """Hold a job until `learn`. For an origin's first, give the job that reads its rules."""
@@ -43,13 +43,13 @@ class Robots:
     def learn(self, outcome: Outcome, *, redirected: bool) -> list[FetchJob]:
         """Store the outcome of fetching a robots.txt, and give back the jobs that waited."""
         name = origin(outcome.request.url)
-        known = self._known[name] = self._read(outcome, redirected)
+        known = self.known[name] = self._read(outcome, redirected)
         if self._settings.confinement and isinstance(known, RobotsRules):
             _REMEMBERED.put(self._memory_key(name), known)
         return self._waiting.pop(name)
 
     def judge(self, job: FetchJob) -> Failure | None:
-        known = self._known.get(job.origin)
+        known = self.known.get(job.origin)
         if isinstance(known, Failure):
             return replace(known, request=job.request)
         if known is None:
@@ -77,11 +77,11 @@ class Robots:
         return None
 
     def delay(self, name: str) -> float:
-        known = self._known.get(name)
+        known = self.known.get(name)
         return known.delay if isinstance(known, RobotsRules) else 0.0
 
     def sitemaps(self, name: str) -> list[str]:
-        known = self._known.get(name)
+        known = self.known.get(name)
         return known.sitemaps if isinstance(known, RobotsRules) else []
 
     def _memory_key(self, name: str) -> tuple[object, ...]:

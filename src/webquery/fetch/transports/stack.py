@@ -9,7 +9,7 @@ from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
 
 
-def open_transport(settings: Settings, ledger: Ledger, network: Transport | None) -> Transport:
+def open_transport(settings: Settings, ledger: Ledger) -> Transport:
     record, replay = settings.record, settings.replay
     if record and replay and Path(record).resolve() == Path(replay).resolve():
         raise UsageError(
@@ -23,7 +23,7 @@ def open_transport(settings: Settings, ledger: Ledger, network: Transport | None
 
         transport = Replay(replay, ledger)
     else:
-        transport = network or Network(settings)
+        transport = Network(settings)
     try:
         if settings.cache and not replay:
             from webquery.fetch.transports.cache.transport import Cache

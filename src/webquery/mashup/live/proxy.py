@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse, RedirectResponse
 from starlette.responses import Response as FrameResponse
 
 from webquery import urls
-from webquery.browser.relay import LocalRelay
+from webquery.browser.relay import Relay
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.fetch.fetcher import DirectFetcher
@@ -77,7 +77,7 @@ class Proxy:
         self._settings = settings
         self._options = with_limits(ReadOptions(), settings)
         self._ledger = Ledger()
-        self._relay = LocalRelay(DirectFetcher(settings, self._ledger))
+        self._relay = Relay(DirectFetcher(settings, self._ledger))
         host = urls.host_and_port(self.site)[0] if urls.is_web(self.site) else ""
         self._cookies = SharedCookies(self._relay.fetcher, host)
         self._tickets: dict[str, LivePage] = {}

@@ -1,5 +1,6 @@
 """Readers, which fetch pages and run extractors on them.
 
-Enter at `protocol.Reader`. `local` works in this process, `pool` in worker processes, and `dask` on
-a cluster. `pages.store` picks one from the settings.
+Enter at `protocol.Reader`. `local` works in this process, and `pool` reads in worker processes.
+`shards` wraps one of them, and hands whole hosts to tasks, which `dask` runs on a cluster.
+`pages.store` picks from the settings.
 """

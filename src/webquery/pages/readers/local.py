@@ -78,8 +78,7 @@ class LocalReader:
             extracted = extract(self._last_page[1], extractors)
         if body is not None:
             return LoadedPage(bare, len(body), self._bodies.store(body), extracted)
-        stated = response.headers.get("content-length", "")
-        return LoadedPage(bare, int(stated) if stated.isdecimal() else None, None, extracted)
+        return LoadedPage.unread(bare, extracted)
 
     def _body(self, response: Response, stored: BodyLocation) -> bytes | None:
         return self._bodies.load(stored) if isinstance(stored, bytes | tuple) else None

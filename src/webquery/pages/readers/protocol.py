@@ -9,14 +9,7 @@ from webquery.fetch.protocol import Fetcher
 from webquery.pages.body_store import Stored
 from webquery.pages.extraction import Extracted, Extractor
 
-
-class RemoteBody:
-    """A body that stayed on another machine. A reader's subclass says where."""
-
-    __slots__ = ()
-
-
-BodyLocation = Stored | RemoteBody | None
+BodyLocation = Stored | None
 """How a reader finds a body again. None where the body went unread."""
 
 
@@ -28,6 +21,12 @@ class LoadedPage(NamedTuple):
     length: int | None
     stored: BodyLocation
     extracted: Extracted
+
+    @classmethod
+    def unread(cls, response: Response, extracted: Extracted) -> "LoadedPage":
+        """Give a page whose body was passed by, with the length that its server stated."""
+        stated = response.headers.get("content-length", "")
+        return cls(response, int(stated) if stated.isdecimal() else None, None, extracted)
 
 
 class Reader(Protocol):

@@ -51,6 +51,7 @@ def load_error(block: bytes, code: str | None, setting: str | None) -> Transport
         remedy, transient, sent = stored["remedy"], stored["passing"], stored["sent"]
     except (ValueError, TypeError, KeyError, AttributeError):
         return None
+    transient = transient or kind == "lost"  # The archive has its repeat.
     return TransportError(kind, detail, remedy, transient, sent, code=code, setting=setting)
 
 

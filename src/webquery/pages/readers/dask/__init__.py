@@ -1,4 +1,5 @@
-"""--cluster: fetch, render and read pages on the workers of a Dask cluster.
+"""Run tasks on a Dask cluster, for --cluster.
 
-Enter at `reader.ClusterReader`. `station` and `studio` are the parts that run on a worker.
+`cluster.Cluster` submits them, and `reader.ClusterReader` has the pages read there that the run
+must fetch itself. All other pages go by `shards`.
 """

@@ -1,147 +1,187 @@
-"""The reader that has pages fetched and read on a cluster, and leaves their bodies there."""
+"""The reader that fetches in the run's own process, and has the pages read on a cluster."""
 
-import zlib
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import replace
+import pickle
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
-from importlib.util import find_spec
+from pathlib import Path
+from time import monotonic
+from typing import ClassVar, NamedTuple
 
-from webquery.errors import Error, SourceError
+from webquery.errors import UsageError
 from webquery.fetch.fetcher import DirectFetcher
+from webquery.fetch.leases import Lender
 from webquery.fetch.messages import Failure, Request, Response
 from webquery.fetch.protocol import Fetcher
-from webquery.pages.extraction import Extracted, Extractor
-from webquery.pages.pickling import NOT_READ, pack_extractors, unpack_extracted
-from webquery.pages.readers.dask.channel import LostError
-from webquery.pages.readers.dask.fleet import Fleet
-from webquery.pages.readers.dask.network import RemoteNetwork
-from webquery.pages.readers.dask.parcels import Held, Wish
+from webquery.pages.body_store import Stored
+from webquery.pages.extraction import Extractor
+from webquery.pages.pickling import NOT_READ, pack_extractors, read_packed, unpack_extracted
+from webquery.pages.readers.dask.cluster import Cluster
 from webquery.pages.readers.local import LocalReader
-from webquery.pages.readers.protocol import BodyLocation, LoadedPage
+from webquery.pages.readers.protocol import LoadedPage, Reader
+from webquery.pages.readers.shards.reader import ShardingReader
+from webquery.pages.readers.shards.rules import must_fetch_here
 from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
+from webquery.urls import is_web
+
+_BATCH_BYTES = 4 * 2**20
+"""Also of the largest page that is sent, as Dask warns of a task of over 10 MB."""
+_BATCH_PAGES = 256
+_GATHER_SECONDS = 0.05
+_GLANCE_SECONDS = 0.003
+
+
+def open_cluster(settings: Settings, ledger: Ledger) -> tuple[Reader, ShardingReader | None]:
+    """Give the reader for --cluster, and the same again if tasks may fetch."""
+    cluster = Cluster(settings, ledger)
+    if must_fetch_here(settings):
+        return ClusterReader(cluster, settings, ledger), None
+    certificates = _certificates(settings)
+    inner = ClusterReader(cluster, settings, ledger)
+    lender = Lender(inner.direct, ledger)
+    shards = ShardingReader(inner, lender, cluster, settings, ledger, certificates=certificates)
+    return shards, shards
+
+
+@dataclass(frozen=True, slots=True)
+class ReadTask:
+    """A `Task` that runs extractors on pages which it is given, and sends no request."""
+
+    name: ClassVar[str] = "read"
+    pages: list[tuple[bytes, str, bytes, dict[str, str]]]
+
+    def run(self, is_wanted: Callable[[], bool]) -> Iterator[bytes]:
+        yield pickle.dumps([read_packed(*page) for page in self.pages])
+
+
+class _Unread(NamedTuple):
+    response: Response
+    length: int
+    stored: Stored
+    extractors: Collection[Extractor]
+    since: float
+
+
+class _Batch(NamedTuple):
+    """The `TaskListener` of a `ReadTask`."""
+
+    receive: Callable[[bytes], None]
+    on_end: Callable[[bool], None]
+
+    def end(self, *, is_lost: bool) -> None:
+        self.on_end(is_lost)
 
 
 class ClusterReader(LocalReader):
-    """A `Reader` that works on a Dask cluster. Local files and cached pages are still read here."""
+    """A `Reader` for the pages that no task may fetch. Local files are also read here."""
 
-    def __init__(self, settings: Settings, ledger: Ledger) -> None:
-        if find_spec("distributed") is None:
-            raise Error(
-                "--cluster needs dask.distributed, which is not installed",
-                remedy="on each machine, once it has webquery, run pip install 'webquery[cluster]'",
-                code="missing-extra",
-            )
-        self._fleet = Fleet(settings, ledger)
-        self._network = RemoteNetwork(self._fleet)
-        # A page for the browser is read when it has been rendered, not when it is fetched.
-        self._wishes = {} if settings.browser else self._network.wishes
-        self._recovered: dict[Held, BodyLocation] = {}
+    def __init__(self, cluster: Cluster, settings: Settings, ledger: Ledger) -> None:
         super().__init__(settings, ledger)
+        self._cluster = cluster
+        self._unread: deque[_Unread] = deque()
+        self._open_tasks = 0
+        self._done: list[LoadedPage | Failure] = []
 
     def submit(self, request: Request, extractors: Collection[Extractor]) -> None:
-        settings = self._settings
-        is_stored = bool(settings.cache or settings.record) and not settings.browser
-        # What cannot be asked for again must not be lost with a worker.
-        is_unique = request.method != "GET" or bool(request.actions)
-        packed_extractors = pack_extractors(tuple(extractors), self._options)
-        self._wishes[id(request)] = Wish(packed_extractors, is_stored or is_unique)
+        if is_web(request.url):
+            self._cluster.capacity()  # A wrong address is told before anything is posted.
         super().submit(request, extractors)
 
     def poll(self, seconds: float) -> list[LoadedPage | Failure]:
-        return [
-            self._receive(outcome, extractors) for outcome, extractors in self._fetched(seconds)
-        ]
-
-    def extract(
-        self, response: Response, stored: BodyLocation, extractors: Collection[Extractor]
-    ) -> Extracted:
-        is_at_hand = self._last_page is not None and self._last_page[0] is response
-        if isinstance(stored, Held) and not is_at_hand:
-            packed_extractors = pack_extractors(tuple(extractors), self._options)
-            asked = stored.number, packed_extractors, response.url, response.headers
-            with suppress(LostError):
-                if (values := stored.link.channel.call("read", *asked).result()) != NOT_READ:
-                    return unpack_extracted(
-                        extractors, values, partial(self._body, response, stored)
-                    )
-        return super().extract(response, stored, extractors)
+        is_fetching = bool(self.fetcher.pending)
+        wait = min(seconds, _GLANCE_SECONDS) if self._open_tasks or self._unread else seconds
+        for outcome, extractors in self._fetched(0 if self._done else wait):
+            if isinstance(outcome, Failure):
+                self._done.append(outcome)
+            elif extractors and outcome.body and _is_worth_sending(outcome):
+                bare, stored = replace(outcome, body=None), self._bodies.store(outcome.body)
+                self._unread.append(
+                    _Unread(bare, len(outcome.body), stored, extractors, monotonic())
+                )
+            else:
+                self._done.append(self._take_in(outcome, extractors))
+        self._send_batches()
+        if self._open_tasks:
+            self._cluster.poll(0 if is_fetching or self._done else seconds)
+        done, self._done = self._done, []
+        return done
 
     def close(self) -> None:
-        self._fleet.close()
-        super().close()
+        try:
+            self._cluster.close()
+        finally:
+            super().close()
 
     def _open_fetcher(self) -> Fetcher:
-        fetcher = DirectFetcher(self._settings, self._ledger, self._network)
+        fetcher = self.direct = DirectFetcher(self._settings, self._ledger)
         if not self._settings.browser:
             return fetcher
-        from webquery.pages.readers.dask.browser import RemoteBrowser
+        from webquery.browser.fetcher import BrowserFetcher
 
-        return RemoteBrowser(
-            fetcher, self._settings, self._ledger, self._fleet, self._wishes, self._network.receipts
+        return BrowserFetcher(fetcher, self._settings, self._ledger, may_stay_unused=True)
+
+    def _send_batches(self) -> None:
+        unread = self._unread
+        while unread and self._open_tasks < self._cluster.capacity(backlog=4):
+            is_fresh = monotonic() - unread[0].since < _GATHER_SECONDS
+            if is_fresh and self.fetcher.pending and len(unread) < _BATCH_PAGES:
+                return
+            batch: list[_Unread] = []
+            size = 0
+            while unread and size < _BATCH_BYTES and len(batch) < _BATCH_PAGES:
+                batch.append(unread.popleft())
+                size += batch[-1].length
+            self._start(batch)
+
+    def _start(self, batch: list[_Unread]) -> None:
+        task = ReadTask(
+            [
+                (
+                    pack_extractors(tuple(page.extractors), self._options),
+                    page.response.url,
+                    self._bodies.load(page.stored),
+                    page.response.headers,
+                )
+                for page in batch
+            ]
         )
+        self._open_tasks += 1
+        self._cluster.start(task, _Batch(partial(self._take, batch), partial(self._end, batch)))
 
-    def _receive(
-        self, outcome: Response | Failure, extractors: Collection[Extractor]
-    ) -> LoadedPage | Failure:
-        del self._wishes[id(outcome.request)]
-        link, receipt = self._network.receipts.pop(id(outcome.request), (None, None))
-        if isinstance(outcome, Failure):
-            return outcome
-        if link is None or receipt is None:
-            return self._take_in(outcome, extractors)
-        stored: BodyLocation
-        if receipt.number is None:
-            stored = self._bodies.store(outcome.body or b"")
-        else:
-            stored = Held(link, receipt.number, receipt.checksum)
-        bare = replace(outcome, body=None)
-        if receipt.values != NOT_READ:
-            extracted = unpack_extracted(
-                extractors, receipt.values, partial(self._body, bare, stored)
-            )
-            return LoadedPage(bare, receipt.length, stored, extracted)
-        try:
-            return LoadedPage(
-                bare, receipt.length, stored, super().extract(bare, stored, extractors)
-            )
-        except _GoneError as error:
-            return Failure(
-                outcome.request, "failed", error.cause, code=error.code, setting=error.setting
-            )
+    def _take(self, batch: list[_Unread], part: bytes) -> None:
+        for page, values in zip(batch, pickle.loads(part), strict=True):
+            response, length, stored, extractors, _ = page
+            if values == NOT_READ:
+                extracted = self.extract(response, stored, extractors)
+            else:
+                extracted = unpack_extracted(extractors, values, partial(self._bodies.load, stored))
+            self._done.append(LoadedPage(response, length, stored, extracted))
 
-    def _body(self, response: Response, stored: BodyLocation) -> bytes | None:
-        if not isinstance(stored, Held):
-            return super()._body(response, stored)
-        if stored not in self._recovered:
-            with suppress(LostError):
-                body: bytes = stored.link.channel.call("load", stored.number).result()
-                return body
-            self._recovered[stored] = self._bodies.store(self._ask_again(response, stored))
-        return super()._body(response, self._recovered[stored])
-
-    def _ask_again(self, response: Response, held: Held) -> bytes:
-        self._fleet.check()
-        request = response.request
-        again = self.fetcher.fetch(request._replace(whole=True))
-        if isinstance(again, Failure):
-            trouble = f"asking for it again failed: {again.detail}"
-        elif again.url != response.url:
-            trouble = "its URL now leads elsewhere"
-        elif zlib.crc32(again.body or b"") == held.checksum:
-            return again.body or b""
-        elif request.session:
-            # Behind a form, one address may answer for whichever search came last.
-            trouble = "the site now responds with another page"
-        else:
-            self._ledger.add(f"{response.url} was fetched twice, and had changed in between.")
-            return again.body or b""
-        cause = f"{response.url} was lost with a worker of the cluster, and {trouble}"
-        raise _GoneError(
-            self._ledger.secrets.mask(cause), remedy="run the query again", code="cluster-failed"
-        )
+    def _end(self, batch: list[_Unread], is_lost: bool) -> None:
+        self._open_tasks -= 1
+        if is_lost and len(batch) > 1:
+            for page in batch:
+                self._start([page])
+        elif is_lost:
+            # It is not read here, where it could end the whole run.
+            detail = "each worker of the cluster that read it ended"
+            request = batch[0].response.request
+            self._done.append(Failure(request, "failed", detail, code="worker-died"))
 
 
-class _GoneError(SourceError):
-    pass
+def _is_worth_sending(response: Response) -> bool:
+    return is_web(response.url) and len(response.body or b"") <= _BATCH_BYTES
+
+
+def _certificates(settings: Settings) -> bytes | None:
+    try:
+        return Path(settings.ca_file).expanduser().read_bytes() if settings.ca_file else None
+    except OSError as error:
+        raise UsageError(
+            f"Cannot read {settings.ca_file}: {error.strerror}",
+            remedy="check --ca-file",
+            code="unreadable-file",
+            setting="ca_file",
+        ) from error

@@ -1,0 +1,35 @@
+"""The program of a process that runs tasks. Each message is its size and its bytes."""
+
+import gc
+import os
+import pickle
+import struct
+import sys
+from typing import IO
+
+SIZE = struct.Struct("Q")
+
+
+def read_message(pipe: IO[bytes]) -> bytes | None:
+    """Give None if the other side has gone."""
+    if len(head := pipe.read(SIZE.size)) < SIZE.size:
+        return None
+    (size,) = SIZE.unpack(head)
+    message = pipe.read(size)
+    return message if len(message) == size else None
+
+
+def main() -> None:
+    """Run each task that comes. An empty message follows the last part of its result."""
+    results = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # A plug-in may print.
+    while (message := read_message(sys.stdin.buffer)) is not None:
+        task = pickle.loads(message)
+        gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
+        for part in task.run(lambda: True):
+            results.write(SIZE.pack(len(part)) + part)
+            results.flush()
+        results.write(SIZE.pack(0))
+        results.flush()
