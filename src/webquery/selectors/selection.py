@@ -229,7 +229,7 @@ def _no_match_detail(page: Page, query: str, uql_error: QueryError | None) -> st
     detail = f"the query matched nothing in this {page.format.upper()}"
     if uql_error and seems_meant_as_uql(uql_error):
         advice = f" ({uql_error.remedy})" if uql_error.remedy else ""
-        return f"{detail}; it ran as XPath, because as UQL: {uql_error.cause}{advice}"
+        return f"{detail}; it ran as XPath, because as CSS: {uql_error.cause}{advice}"
     if page.model in ("json", "csv"):
         return f"{detail}; `webquery convert --to xml` shows the names of its elements"
     if page.model == "html" and _ROW_IN_TABLE.search(query):

@@ -173,3 +173,15 @@ def test_a_stopped_query_reports_what_it_met_so_far(console, slow_site):
     console.page.keyboard.press("Escape")
     expect(console.page.locator("#report")).to_contain_text("stopped before this page arrived")
     expect(console.page.locator("#report")).to_contain_text("Broken links (1)")
+
+
+def test_the_word_that_an_error_points_at_is_underlined(console):
+    record = "SELECT r.*\nFROM Record r SUCH THAT base = $url\n"
+    for query, wrong, meant in [
+        ("SELECT d.title FORM Document d SUCH THAT $url = d", "FORM", "FROM"),
+        ("SELECT d.title FROM Documnet d SUCH THAT $url = d", "Documnet", "Document"),
+        (f"{record}MATCHES 'a:frist-child'", ":frist-child", "first-child"),
+    ]:
+        console.start(query, url=console.page.url)
+        expect(console.page.locator("#sql mark")).to_have_text(wrong)
+        expect(console.page.get_by_role("alert")).to_contain_text(meant)

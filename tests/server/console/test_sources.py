@@ -137,6 +137,9 @@ def test_the_second_of_two_like_forms_is_sent_as_it_is_shown(console, site):
         <p><label>Sort by <select name=sort><option>Name<option selected>Date</select></label>
         <p>Binding <label><input type=checkbox name=b value=h checked> Hard</label>
            <label><input type=checkbox name=b value=p> Paper</label>
+        <p><label>Cost from <select name=min><option>0<option>5</select></label>
+           <label>to <select name=max><option>10<option>99</select></label>
+        <p><label>Branch <input name=branch disabled></label>
         <p><button>Search</button></form>"""
     site.serve("/films", html="<p>No results</p>")
     page = console.page
@@ -147,9 +150,11 @@ def test_the_second_of_two_like_forms_is_sent_as_it_is_shown(console, site):
     second.locator("input:not([type])").first.fill("sea")
     second.get_by_label("Town", exact=True).clear()
     second.get_by_label("Hard").uncheck()
+    second.get_by_label("Cost: to").select_option("99")
+    expect(second.get_by_label("Branch", exact=True)).to_be_disabled()
     second.get_by_role("button", name="Open in SQL").click()
     console.run()
-    assert site.requested_paths[-1] == "/films?q=sea&column=&town=&sort=Date"
+    assert site.requested_paths[-1] == "/films?q=sea&column=&town=&sort=Date&min=0&max=99"
 
 
 def test_a_capped_search_offers_to_get_all(console, site):

@@ -38,11 +38,11 @@ def _look(element: Element, model: str | None) -> tuple[str, ...]:
 
 def _goes_by_place(step: Element, groups: list[list[Element]], model: str | None) -> bool:
     """Tell fields, which differ by their place among like siblings, from the items of a list."""
-    parent = step.parent
+    parent = lineage(step)[-2]
     if model == "csv":
-        return step.tag != "r" or parent is None or parent.tag != "csv"
+        return parent.tag != "csv"
     if model == "json":  # The values of an array of arrays.
-        return step.tag == "_" and isinstance(parent, Element) and "array" in parent.attrs
+        return step.tag == "_" and "array" in parent.attrs
     if model != "html" or step.tag in _ITEM_TAGS:
         return False
     if step.tag in _PLACED_TAGS:

@@ -52,29 +52,40 @@ def _is_search(form: Form) -> bool:
 
 
 def _described(condition: Condition) -> dict[str, object]:
-    """`defaults` has what the page has filled in, by the role or the bound of each part.
+    """`parts` has each part by its role, or in a range by its bound.
 
     `column` is there where the user picks the caption too. An option with no value is no caption.
     """
     parts = condition._parts
     is_password = any(control.type == "password" for part in parts for control in part.controls)
-    defaults: dict[str, list[str]] = {}
+    places: dict[str, list[Part]] = {}
     for part in () if is_password else parts:
         role = part.role if part.role in ("operator", "column") else "value"
         place = part.bound if role == "value" and condition.kind == "range" else None
-        defaults.setdefault(place or role, []).extend(_shown(part))
+        places.setdefault(place or role, []).append(part)
     column = next((part for part in parts if part.role == "column"), None)
     return condition.to_dict() | {
-        "defaults": defaults,
+        "parts": {place: _control(its) for place, its in places.items()},
         "isPassword": is_password,
-        "isSpread": any(part.role not in ("value", "operator", "column") for part in parts),
         "column": column
         and {
-            "texts": [option.text for option in column.options],
             "captions": [option.text for option in column.options if option.value],
             "field": column.controls[0].name,
             "valueField": next((p.controls[0].name for p in parts if p.role == "value"), ""),
         },
+    }
+
+
+def _control(parts: list[Part]) -> dict[str, object]:
+    """Describe the one control that stands for these parts, as a box does for day and month."""
+    first = parts[0]
+    is_spread = any(part.role not in ("value", "operator", "column") for part in parts)
+    return {
+        "type": "spread" if is_spread else first.controls[0].type,
+        "texts": [] if is_spread else [option.text for option in first.options],
+        "defaults": [text for part in (parts if is_spread else [first]) for text in _shown(part)],
+        "disabled": [option.text for option in first.options if "disabled" in option.element.attrs],
+        "isDisabled": all(control.disabled for control in first.controls),
     }
 
 

@@ -66,7 +66,7 @@ def _report(report: dict[str, Any]) -> str:
     effect = [(str(Effect(**report["effect"])),)] if report["gaps"] else []
     counts = ", ".join(f"{name}: {report[name]:,}" for name in ("rows", "documents", "requests"))
     shares = [
-        (name, f"elements {share['mc']:.1%}, values {share['dc']:.1%}")
+        (name, f"fields present (MC) {share['mc']:.1%}, values present (DC) {share['dc']:.1%}")
         for name, share in report["completeness"].items()
     ]
     sections = (

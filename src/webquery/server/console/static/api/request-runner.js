@@ -17,7 +17,8 @@ export class RequestRunner {
     this.#form = form;
     this.#problemBox = problemBox;
     // Stop would get the second half of a double click on the button that it replaces.
-    form.querySelector(".stop")?.addEventListener("click", ({ detail }) => detail < 2 && this.stop());
+    const stopButton = form.querySelector(".stop");
+    stopButton?.addEventListener("click", ({ detail }) => detail < 2 && this.stop());
   }
 
   /**

@@ -4,6 +4,7 @@ import { element } from "../ui/dom.js";
 
 const UNCHANGED = "as it stands";
 const DATE_HINT = "2030-12-31, or 18:30 for a time";
+const DATE_TYPES = ["date", "month", "week", "time", "datetime-local"];
 
 const initialValues = new WeakMap();
 
@@ -19,36 +20,36 @@ function control(tag, label, attributes, ...children) {
 }
 
 /** `blank` is the text of a first option, for where the page has picked none. */
-function menu(label, texts, [picked] = [], blank = UNCHANGED) {
-  const offered = picked === undefined || texts.includes(picked) ? texts : [picked, ...texts];
-  const options = offered.map((text) =>
-    element("option", { value: text, selected: text === picked }, text),
-  );
+function menu(label, { texts, defaults: [picked], disabled, isDisabled }, blank = UNCHANGED) {
+  const option = (text) => {
+    const state = { selected: text === picked, disabled: disabled.includes(text) };
+    return element("option", { value: text, ...state }, text);
+  };
   const none = picked === undefined && element("option", { value: "" }, blank);
-  return control("select", label, {}, none, options);
+  return control("select", label, { disabled: isDisabled }, none, texts.map(option));
 }
 
 /** A date that the page spreads over several controls is typed in one, and only hinted at. */
-function valueField(label, { domain, isSpread }, defaults = [], hint = null) {
-  if (isSpread) {
+function valueField(label, part, hint) {
+  const { type, texts, defaults, isDisabled: disabled } = part;
+  if (texts.length) return menu(label, part);
+  if (type === "spread") {
     const now = defaults.length ? ` (now ${defaults.join(" ")})` : "";
-    return control("input", label, { placeholder: DATE_HINT + now });
+    return control("input", label, { placeholder: DATE_HINT + now, disabled });
   }
-  if (domain.length) return menu(label, domain, defaults);
-  return control("input", label, { value: defaults[0], placeholder: hint });
+  const attributes = { type: DATE_TYPES.includes(type) && type, placeholder: hint, disabled };
+  return control("input", label, { ...attributes, value: defaults[0] });
 }
 
-function single(condition) {
-  const { attribute, kind, operators, column, defaults } = condition;
-  const columns = column && menu(`${attribute}: column`, column.texts, defaults.column);
-  const operator =
-    operators.length > 0 && menu(`${attribute}: operator`, operators, defaults.operator, "=");
-  const value = valueField(attribute, condition, defaults.value, kind === "date" && DATE_HINT);
+function single({ attribute, kind, column, parts }) {
+  const columns = column && menu(`${attribute}: column`, parts.column);
+  const operator = parts.operator && menu(`${attribute}: operator`, parts.operator, "=");
+  const value = valueField(attribute, parts.value, kind === "date" && DATE_HINT);
   const controls = [columns, operator, value].filter(Boolean);
   const read = () => {
-    const hasNoValue = !value.value && (condition.isSpread || condition.domain.length > 0);
+    const hasNoValue = !value.value && (parts.value.type === "spread" || value.tagName === "SELECT");
     if (!controls.some(isChanged) || (hasNoValue && !isChanged(value))) return [];
-    const entry = { operator: operator && operator.value, text: value.value };
+    const entry = { operator: operator?.value, text: value.value };
     if (!column) return [entry];
     // A column as the caption means the first free row, so other rows go by their controls' names.
     if (column.captions.includes(columns.value) && !value.defaultValue) {
@@ -60,10 +61,9 @@ function single(condition) {
   return { controls, read };
 }
 
-function range(condition) {
-  const { attribute, defaults } = condition;
-  const low = valueField(`${attribute}: from`, condition, defaults.low, "from");
-  const high = valueField(`${attribute}: to`, condition, defaults.high, "to");
+function range({ attribute, parts }) {
+  const low = valueField(`${attribute}: from`, parts.low, "from");
+  const high = valueField(`${attribute}: to`, parts.high, "to");
   const changed = (end) => (isChanged(end) ? end.value.trim() : undefined);
   return {
     controls: [low, high],
@@ -71,10 +71,15 @@ function range(condition) {
   };
 }
 
-function several({ domain, defaults }) {
-  const boxes = domain.map((value) =>
-    control("input", value, { type: "checkbox", value, checked: defaults.value.includes(value) }),
-  );
+function several({ parts }) {
+  const { texts, defaults, disabled, isDisabled } = parts.value;
+  const boxes = texts.map((value) => {
+    const state = {
+      checked: defaults.includes(value),
+      disabled: isDisabled || disabled.includes(value),
+    };
+    return control("input", value, { type: "checkbox", value, ...state });
+  });
   const ticked = () => boxes.filter(({ checked }) => checked).map(({ value }) => value);
   return {
     controls: boxes.map((input) => element("label", {}, input, input.value)),
@@ -82,8 +87,9 @@ function several({ domain, defaults }) {
   };
 }
 
-function flag({ attribute, defaults }) {
-  const box = control("input", attribute, { type: "checkbox", checked: defaults.value.length > 0 });
+function flag({ attribute, parts }) {
+  const state = { checked: parts.value.defaults.length > 0, disabled: parts.value.isDisabled };
+  const box = control("input", attribute, { type: "checkbox", ...state });
   return { controls: [box], read: () => (isChanged(box) ? [{ flag: box.checked }] : []) };
 }
 
@@ -103,5 +109,6 @@ export function conditionControls(condition, siblings) {
   // A caption that occurs twice in the form is ambiguous, so the control's name is used.
   const isUnique = siblings.filter((other) => other.attribute === attribute).length === 1;
   const own = attribute && isUnique ? attribute : (fields[0] ?? attribute);
-  return { controls, read: () => read().map((entry) => ({ ...entry, caption: entry.caption || own })) };
+  const captioned = (entry) => ({ ...entry, caption: entry.caption || own });
+  return { controls, read: () => read().map(captioned) };
 }

@@ -22,7 +22,7 @@ function arranged(cards) {
   const minor = cards.filter(({ isMinor }) => isMinor).map(({ node }) => node);
   const main = cards.filter(({ isMinor }) => !isMinor).map(({ node }) => node);
   if (!main.length || !minor.length) return [main, minor];
-  const title = `${counted(minor.length, "more form")}, with nothing to fill in or no way to send it`;
+  const title = `${counted(minor.length, "more form")}, with nothing to fill in or to send`;
   return [main, element("details", {}, element("summary", {}, title), minor)];
 }
 
