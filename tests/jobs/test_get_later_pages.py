@@ -43,6 +43,26 @@ def test_a_row_in_which_pages_overlap_is_given_once(site, web, second):
     assert result.report.complete
 
 
+@pytest.mark.parametrize("has_changed", [False, True])
+def test_pages_that_overlap_are_a_gap_only_if_the_first_has_changed(site, web, has_changed):
+    def first(start):
+        return framed(f"{each(card, range(start, start + 9))}<a href=?page=2>Next</a>")
+
+    site.serve("/log", html=first(1))
+    site.serve("/log?page=2", html=framed(each(card, range(7, 13))))
+    result = web.get(site.url("/log"))
+    site.serve("/log", html=first(0 if has_changed else 1))
+    assert [row.title for row in result] == list(map(title, range(1, 13)))
+    assert [gap.code for gap in result.report.gaps] == ["shifted"] * has_changed
+
+
+def test_pages_may_count_down(site, web):
+    for at, (name, older) in enumerate([("", 2), ("index-2.html", 1), ("index-1.html", None)]):
+        pager = f"<a rel=next href=index-{older}.html>Older posts</a>" if older else ""
+        site.serve(f"/{name}", html=framed(each(card, range(at * 4, at * 4 + 4)) + pager))
+    assert [row.title for row in web.get(site.url("/"))] == list(map(title, range(12)))
+
+
 @pytest.mark.parametrize("count", [13, 11])
 def test_a_log_is_followed_by_its_shortest_jump(site, web, count):
     def jump(to, label):

@@ -178,12 +178,19 @@ def test_a_log_has_neither_its_own_heading_nor_ages_in_its_titles(site, web):
     assert ([row.title for row in rows], gaps) == (list(map(title, range(2, 9))), [])
 
 
-def test_details_come_from_a_table_with_unmarked_labels(site, web):
+@pytest.mark.parametrize("row", ["<tr><td>part {}<td>{}", "<tr><th>part {}<td><span>{}</span>"])
+def test_details_come_from_unmarked_labels_and_wrapped_values(site, web, row):
     for n in range(4):
-        cells = each(lambda m, n=n: f"<tr><td>part {'abcdefghij'[m]}<td>P{m}-{n}", range(10))
+        cells = each(lambda m, n=n: row.format("abcdefghij"[m], f"P{m}-{n}"), range(10))
         site.serve(f"/item/{n}", html=f"<table>{cells}</table>")
     rows, _ = got(site, web, framed(each(card, range(4))), details=True)
-    assert [row.part_j for row in rows] == [f"P9-{n}" for n in range(4)]
+    assert [found.part_j for found in rows] == [f"P9-{n}" for n in range(4)]
+
+
+def test_one_result_has_no_columns_from_the_page_round_it(site, web):
+    html = f"<div class=row><h1>Search</h1><b>1</b> result<ol><li>{card(1)}</ol></div>"
+    rows, _ = got(site, web, html)
+    assert rows[0]._fields == ("title", "url", "summary", "price")
 
 
 def test_a_search_form_that_a_page_has_twice_is_one(site, web):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from webquery.listings.reading import Reading, ReadPage
@@ -25,6 +26,8 @@ class RowCount(NamedTuple):
     """How often any other row came again, as when the list shifts."""
     moved_on: str | None
     """The first page where one did."""
+    overlapped: ReadPage | None = None
+    """Where all such rows end one page and begin the next: the last page whose end came again."""
 
 
 def count_rows(pages: Sequence[ReadPage]) -> RowCount:
@@ -58,7 +61,16 @@ def count_rows(pages: Sequence[ReadPage]) -> RowCount:
     if moved and keyed[0].tally.model == "html" and not _are_regular(sizes):
         moved = []  # These are no slices of one list, but such as the tags of a run of articles.
     first = keyed[min(moved)].page.url if moved else None
-    return RowCount(rows, rows - again, len(pinned), len(moved), first)
+    overlaps = [(a, n) for a, b in pairwise(keyed if moved else ()) if (n := _overlap(a, b))]
+    overlapped = overlaps[-1][0] if 0 < len(moved) <= sum(n for _, n in overlaps) else None
+    return RowCount(rows, rows - again, len(pinned), len(moved), first, overlapped)
+
+
+def _overlap(before: ReadPage, page: ReadPage) -> int:
+    """Count the rows at the end of one page with which the next begins."""
+    earlier, keys = list(before.tally.keys or ()), list(page.tally.keys or ())
+    end = earlier[earlier.index(keys[0]) :] if keys[0] in earlier[1:] else []
+    return len(end) if keys[: len(end)] == end else 0
 
 
 def _is_common(found: list[tuple[int, int]]) -> bool:
@@ -91,13 +103,12 @@ def _overlaps_by_design(before: ReadPage, page: ReadPage, index: int) -> bool:
     So may an offset that steps by one less than a page.
     """
     here, earlier = position_of(page.page.url), position_of(before.page.url)
-    is_last_again = (before.tally.keys or [0])[-1] == (page.tally.keys or [1])[0]
     if here.number is None:
         is_meant = _is_key(here, earlier)
     else:
         step = here.number - (earlier.number or 0)
         is_meant = here.counts_rows and step == before.tally.count - 1
-    return index == 0 and (_has_cursor(here) or (is_meant and is_last_again))
+    return index == 0 and (_has_cursor(here) or (is_meant and _overlap(before, page) == 1))
 
 
 def _is_key(here: PagePosition, earlier: PagePosition) -> bool:

@@ -5,9 +5,11 @@ from functools import partial
 from typing import TypeVar
 
 from webquery.documents.page import Page
+from webquery.documents.text import visible_text
 from webquery.errors import Error
 from webquery.fetch.messages import Failure
 from webquery.listings.beyond import is_past_end
+from webquery.navigation.notices import fetch_again
 from webquery.navigation.pagination.listing import next_url, onward_of
 from webquery.navigation.pagination.numbered_pagers import numbered_pager
 from webquery.navigation.pagination.page_numbers import position_of
@@ -61,6 +63,14 @@ class PageProbe:
         """Tell whether the page after a missing one is missing too. It costs a request."""
         return self._pages is not None and is_past_end(self._pages, last, missing)
 
+    def is_unchanged(self, page: StoredPage) -> bool:
+        """Tell whether the server still gives the same text for a page. It costs a request."""
+        request = page.response.request
+        if self._pages is None or request.body is not None or self._pages.settings.replay:
+            return False
+        again = fetch_again(self._pages, request)
+        return isinstance(again, Page) and _text(again) == self._read(page, _text)
+
     def _read(self, page: StoredPage, extractor: Callable[[Page], Value]) -> Value | None:
         if self._pages is None or page.stored is None:
             return None
@@ -68,6 +78,11 @@ class PageProbe:
             return self._pages.extract_required(page, extractor)
         except Error:
             return None  # The range that read the page has reported it.
+
+
+def _text(page: Page) -> str | bytes:
+    body = page.tree.find("body") if page.model == "html" else None
+    return page.content if body is None else visible_text(body)
 
 
 def _onward(page: Page) -> str | bool:

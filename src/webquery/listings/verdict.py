@@ -65,7 +65,7 @@ class Verdict:
         doubts = [*self._pages_without_rows(), *self.repeated_pages(), *self._dead_pages()]
         gaps = [doubt.gap for doubt in doubts if not self.settles(doubt)][:_MOST_PAGES_NAMED]
         if self._is_limited or (self._is_left and not self._is_asked):
-            is_doubled = self.size.count.moved and self.reading.began != "link"
+            is_doubled = self._moved and self.reading.began != "link"
             # Under a LIMIT, a row that came twice takes the place of another.
             is_harmless = self.size.is_reached and self._facts.exhausted
             return [*gaps, self._shift()] if is_doubled and not is_harmless else gaps
@@ -135,6 +135,14 @@ class Verdict:
         due = "the" if stated is None or stated.exact else "over" if stated.at_least else "about"
         has = self.size.listed - self.size.count.pinned * self.size.pins_are_extra
         return f"{self._facts.name} has {has:,} of {due} {self.size.total:,} rows"
+
+    @cached_property
+    def _moved(self) -> int:
+        """How often a row came again, unless the site's pages overlap while its list is still."""
+        size, overlapped = self.size, self.size.count.overlapped
+        if overlapped is None or size.missing or size.has_changed:
+            return size.count.moved
+        return 0 if self._probe.is_unchanged(overlapped.page) else size.count.moved
 
     @cached_property
     def _is_limited(self) -> bool:
@@ -282,7 +290,7 @@ class Verdict:
         if size.is_reached or (in_crawl and not self._is_asked and self._facts.rows >= size.total):
             return None
         drift = size.total - size.least_stated if size.has_changed and size.missing else 0
-        changes = size.count.moved + drift
+        changes = self._moved + drift
         if changes and changes + size.count.pinned >= size.missing and not self.reading.is_crawl:
             return self._shift(f", and {self._has}" if size.missing else "")
         if not size.missing:

@@ -69,7 +69,7 @@ class _Aligner:
         if first.tag == "img":
             yield FoundField("image", places, part=f"::attr({_image_source(elements)})")
             return
-        is_text = _is_text(elements)
+        is_text = _is_text(elements) or _wraps_labelled_value(elements)
         is_markup = in_text and not first.attr("class") and first.tag in EMPHASIS
         if is_text and not is_markup:
             yield _text_field(places, elements, is_nested=depth > 1)
@@ -88,6 +88,7 @@ class _Aligner:
 
 def _text_field(places: Places, elements: list[Element], *, is_nested: bool) -> FoundField:
     is_list = len(elements) > len(places)
+    finders: list[tuple[Callable[[Element], Element | None], str]]
     finders = [(label_within, "::text"), (label_before, "")]
     if is_nested and len(places) > 1:
         finders.append((plain_label_before, ""))
@@ -115,6 +116,14 @@ def _is_text(elements: list[Element]) -> bool:
     has_values = any(not _is_plain(each) for each in elements[:10]) and first.tag != "a"
     is_caption = has_values and len(set(worded)) <= 1 + len(worded) // 10 and len(worded[0]) < 40
     return not is_caption or (len(set(worded)) > 1 and any(map(str.isdecimal, worded[0])))
+
+
+def _wraps_labelled_value(elements: list[Element]) -> bool:
+    """Tell a cell after a label whose value lies in a `span`, a link or the like."""
+    if any(len(each.select("*")) > 3 or each.find("img") is not None for each in elements):
+        return False
+    labels = {label and label_text(label) for label in map(label_before, elements)}
+    return len(labels) == 1 and None not in labels and any(each.text.strip() for each in elements)
 
 
 def _is_plain(element: Element) -> bool:

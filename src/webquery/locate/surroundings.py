@@ -1,5 +1,6 @@
 """Finds what belongs to a list's records but lies outside them, which only XPath can reach."""
 
+import re
 from collections.abc import Sequence
 
 from turbohtml import Element, Text
@@ -7,6 +8,8 @@ from turbohtml import Element, Text
 from webquery.locate.class_names import lasting_classes
 from webquery.locate.lists.outline import HEADINGS
 from webquery.locate.paths import common_ancestor
+
+_DATE_AND_SIZE = re.compile(r"([\w-]+ \d\d:\d\d(?::\d\d)?)\s+(?:-|[\d.]+[KMGT]?)")
 
 
 def heading_selector(pages: Sequence[Sequence[Sequence[Element]]]) -> str | None:
@@ -31,14 +34,22 @@ def heading_selector(pages: Sequence[Sequence[Sequence[Element]]]) -> str | None
     return f"preceding::{tag}{test}[1]"
 
 
-def trailing_selector(records: Sequence[Element]) -> str | None:
-    """Give the selector of the text after each link, as in the index of a directory."""
+def trailing_selectors(records: Sequence[Element]) -> dict[str, str]:
+    """Name and select the text after each link: in the index of a directory, a date and a size."""
     texts = {
         after.data.strip() if isinstance(after := each.next_sibling, Text) else ""
         for each in records
     }
-    is_field = records[0].tag == "a" and "" not in texts and len(texts) > 2
-    return "normalize-space(following-sibling::text()[1])" if is_field else None
+    if records[0].tag != "a" or "" in texts or len(texts) < 2:
+        return {}
+    whole = "normalize-space(following-sibling::text()[1])"
+    widths = {found and len(found[1]) for found in map(_DATE_AND_SIZE.fullmatch, texts)}
+    if len(widths) == 1 and (width := widths.pop()):
+        return {
+            "date": f"substring({whole}, 1, {width})",
+            "size": f"substring({whole}, {width + 2})",
+        }
+    return {"description": whole} if len(texts) > 2 else {}
 
 
 def _begins_with_heading(records: Sequence[Sequence[Element]], tag: str) -> bool:

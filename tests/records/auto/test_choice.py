@@ -133,7 +133,10 @@ def test_the_heading_above_a_record_is_a_column(layout):
 
 
 def test_the_text_after_a_link_is_a_column():
-    assert read(LAYOUTS["index"])[1]["description"][0] == "02-Mar-2024 10:11 100"
+    columns = read(LAYOUTS["index"])[1]
+    assert (columns["date"][0], columns["size"][0]) == ("02-Mar-2024 10:11", "100")
+    noted = each(lambda n: f"{link(n)} {blurb(n)}<br>", TWELVE)
+    assert read(f"<pre>{noted}</pre>")[1]["description"][0] == blurb(1)
 
 
 def two_lists(first, second, words=""):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from webquery.locate.class_names import RECORD_WORDS, words_of
+from webquery.locate.class_names import RECORD_WORDS, class_kind, words_of
 from webquery.locate.lists.groups import Group, is_header_row, side_region
 from webquery.locate.lists.outline import HEADINGS, OutlineBox
 
@@ -18,9 +18,10 @@ def lone_records(boxes: Sequence[OutlineBox]) -> Iterator[Group]:
 
 def _under_only_title(boxes: Sequence[OutlineBox]) -> Iterator[OutlineBox]:
     """Yield the widest item round a linked heading, where the page has hardly any other."""
-    titles = [box for box in boxes if box.tag in HEADINGS and box.size and _is_linked(box, boxes)]
+    headings = [box for box in boxes if box.tag in HEADINGS and box.size]
+    titles = [box for box in headings if _is_linked(box, boxes)]
     for title in titles if len(titles) < 12 else ():
-        others = [each for each in titles if each is not title]
+        others = [e for e in headings if e is not title and (e in titles or e.tag == "h1")]
         items = [
             above
             for above in title.ancestors()
@@ -54,7 +55,8 @@ def _is_item(box: OutlineBox) -> bool:
 
 
 def _has_item_class(box: OutlineBox) -> bool:
-    return not RECORD_WORDS.isdisjoint(words_of("".join(box.classes[:1]))[-1:])
+    names = [name for name in box.classes[:1] if name and class_kind(name) != "layout"]
+    return not RECORD_WORDS.isdisjoint(words_of("".join(names))[-1:])
 
 
 def _is_alone(box: OutlineBox) -> bool:

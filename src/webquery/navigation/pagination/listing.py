@@ -7,6 +7,7 @@ from turbohtml import Element
 
 from webquery.documents.page import Page
 from webquery.errors import Error
+from webquery.navigation.pagination.more_links import end_of_countdown
 from webquery.navigation.pagination.next_links import NextPage, next_in_html
 from webquery.navigation.pagination.page_numbers import leads_back
 from webquery.navigation.pagination.pager_markup import followable
@@ -66,7 +67,7 @@ def _shown_next(page: Page) -> NextPage:
             return NextPage(url)
     try:
         if page.model == "html":
-            return next_in_html(page)
+            return NextPage(url) if (url := end_of_countdown(page)) else next_in_html(page)
         from webquery.navigation.pagination.next_data import next_in_data
 
         return next_in_data(page) if page.format in ("json", "xml") else NextPage()

@@ -39,6 +39,17 @@ def continuing_url(page: Page) -> str | None:
     return jump_url(page)
 
 
+def end_of_countdown(page: Page) -> str | None:
+    """Give page 1 after page 2, where pages are numbered from the oldest and so count down."""
+    here = position_of(page.url)
+    for link in page.tree.select("a[rel~=next i]") if here.number == 2 else ():
+        url = markup.target(link, page) or page.url
+        there = position_of(url)
+        if there.number == 1 and there.same_listing(here) and "older" in link.text.lower():
+            return url
+    return None
+
+
 def link_to_more(page: Page) -> str | None:
     """Say which link shows that a first page is only part of its listing, if one does."""
     links = _short_links(page)

@@ -17,6 +17,7 @@ _EMPTY_WORDS = RECORD_WORDS - {"comment", "review", "topic", "thread"} | frozens
     font light lbl sub the muted links markdown prose rendered
     ellipsis middle holder section area group grid flex""".split()
 )
+_AGE = re.compile(r"\w+ \w+(?:, \w+ \w+)? ago")
 _BY_TAG = {"address": "address", "cite": "source", "blockquote": "quote"}
 _SMALL_WORDS = frozenset({"by", "in", "on", "at", "from", "and", "of", "to", "for", "with"})
 
@@ -43,6 +44,8 @@ def _names(candidate: ColumnCandidate) -> Iterator[str]:
     if candidate.field.labels or candidate.field.kind == "attribute":
         yield identifier(label)
     yield identifier(element.attr("itemprop") or element.attr("data-label") or "")
+    if all(_AGE.fullmatch(text) for text in candidate.texts):
+        yield _from_classes(element, candidate) or "age"
     if len(unit := identifier(unit_of(candidate.texts))) > 2:
         yield unit
     yield "description" if element.tag == "dd" and candidate.field.sibling else ""
@@ -78,6 +81,7 @@ def _from_classes(element: Element, candidate: ColumnCandidate) -> str:
         words = words_of(name.rpartition("__")[2])
         # A short first word is a site's prefix, as in `mw-` or `c-`.
         telling = [w for w in words if len(w) > 2 and w not in _EMPTY_WORDS and w not in of_record]
+        telling = [word for word in telling if not word.endswith("content")]
         if telling or words[-1:] == ["id"]:
             return "_".join(telling[-2:]) or "id"
     return ""

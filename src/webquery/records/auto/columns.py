@@ -9,7 +9,7 @@ from turbohtml import Element
 
 from webquery.documents.page import Page
 from webquery.locate.alignment import find_fields
-from webquery.locate.surroundings import heading_selector, trailing_selector
+from webquery.locate.surroundings import heading_selector, trailing_selectors
 from webquery.records.auto.candidates import ColumnCandidate, without_doubles
 from webquery.records.auto.column_names import name_for
 from webquery.records.auto.column_types import type_for
@@ -61,13 +61,15 @@ def outer_columns(lists: Sequence[PageList], settings: Settings) -> list[ColumnS
     columns = []
     for name, selector in (
         ("section", heading_selector([each.records for each in lists])),
-        ("description", trailing_selector(lists[0].elements)),
+        *trailing_selectors(lists[0].elements).items(),
     ):
         column = ColumnSpec(name=name, selector=selector)
         values = values_of(column, lists, settings) if selector else [None]
         if all(values) and len(set(values)) > 1:
             kind = type_for(list(filter(None, values)), lists[0].page.options)
-            columns.append(replace(column, type=kind if kind == "DATE" else "VARCHAR"))
+            columns.append(
+                replace(column, type=kind if kind in ("DATE", "TIMESTAMP") else "VARCHAR")
+            )
     return columns
 
 

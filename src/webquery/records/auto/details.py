@@ -87,11 +87,11 @@ def detail_fields(
     known, taken = list(listed.values), set(listed.names)
     columns, items = [], []
     for column, texts in _shown(pages, settings):
-        if not _is_known(texts, known):
+        if column.name != "url" and not _is_known(texts, known):
             columns.append(replace(column, name=_free_name(column.name, taken)))
     script, stated = _json_ld(pages)
     for path, values in stated.items():
-        if not _is_known(values, known):
+        if _name_of(path) != "url" and not _is_known(values, known):
             text = f"try_cast(d.json_ld AS JSON) ->> {quote_string(path)}"
             name = _free_name(_name_of(path), taken)
             items.append(f"{_typed(text, values, pages[0])} AS {name_text(name)}")
@@ -134,6 +134,7 @@ def _is_field(candidate: ColumnCandidate) -> bool:
     if candidate.field.labels or element.attr("itemprop"):
         return True
     is_named = bool(names_of(element)) or element.tag in ("h1", "time", "img")
+    is_named &= len(set(candidate.texts)) > 1 or candidate.count == 1
     is_in_list = any(each.tag in ("li", "tr") for each in candidate.around[:4])
     return is_named and candidate.share > 0.7 and candidate.variety > 0.2 and not is_in_list
 

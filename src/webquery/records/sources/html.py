@@ -18,6 +18,7 @@ from webquery.records.sources.html_other_rows import (
     hidden_rows,
     is_banner,
     is_filter,
+    is_page_links,
     split_records,
 )
 
@@ -144,7 +145,7 @@ def _read_table(page: Page, table: Element) -> _Table:
     if skip is None:
         rows, others = split_records(rows, header, width)
         left_out += others
-    notes = _left_out_notes([row for row in left_out if any(row.slots)])
+    notes = _left_out_notes([row for row in left_out if any(row.slots) and not is_page_links(row)])
     if hidden := hidden_rows(rows):
         notes.append(
             f"kept {len(hidden):,} of the rows that the page hides, such as "

@@ -98,6 +98,12 @@ def _is_caption(row: GridRow, width: int, has_row_headers: bool) -> bool:
     return is_banner(row, width) or spans_most or (is_heading and first.attr("rowspan") is None)
 
 
+def is_page_links(row: GridRow) -> bool:
+    """Tell a footer that has nothing but links to other pages, and so is no loss."""
+    is_bare = _PAGER.fullmatch(" ".join(row.slots)) is not None
+    return row.group == "tfoot" and is_bare and row.element.find("a") is not None
+
+
 def _is_pager(row: GridRow) -> bool:
     text = " ".join(row.slots)
     has_words = len(_PAGER_WORDS.findall(text)) > (len(row.cells) == len(row.slots))
