@@ -178,6 +178,22 @@ def test_the_rest_of_the_site_comes_before_a_trap(site, audited):
     assert (found["complete"], found["listed"]["excluded"]) == (True, ["/list?sort=0"])
 
 
+def test_a_trap_is_followed_while_it_leads_to_new_pages(site, audited):
+    def month(seen):
+        number = int(seen.target.partition("=")[2])
+        return Reply(f"<a href=?month={number + 1}>next</a><a href=/event-{number}>event</a>")
+
+    def sorted_list(seen):
+        return Reply("".join(f"<a href={seen.target}{n}>x</a>" for n in range(30)))
+
+    site.serve("/", "<a href=/calendar?month=1>a</a><a href=/list?sort=>b</a>")
+    site.route("/calendar", lambda seen: month(seen) if "=40" not in seen.target else Reply("end"))
+    site.route("/list", sorted_list)
+    found = audited("--max-pages", "2000")
+    assert len(found["broken"]) == 39
+    assert len(site.requested_paths) < 400
+
+
 def test_a_trap_that_cannot_be_finished_is_given_up(site, audited):
     site.serve("/", links("/list?sort=0"))
     site.route("/list", lambda s: Reply(links(*(f"{s.target}-{n}" for n in range(30)))))

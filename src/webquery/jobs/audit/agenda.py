@@ -10,6 +10,7 @@ from webquery.pages.store import StoredPage
 
 PLAIN, FROM_PLAIN, FROM_SUSPECT = range(3)
 """The ranks: a plain URL; a suspect that a plain page links to; one that only suspects do."""
+_SAMPLE = 20
 
 
 @dataclass(eq=False, slots=True)
@@ -26,14 +27,20 @@ class Visit:
 
 
 class Agenda:
-    """Gives visits by rank. Within one, the families take turns, so that none starves another."""
+    """Gives visits by rank. Within one, the families take turns, so that none starves another.
+
+    All that a suspect page links to takes one turn. A trap that multiplies is thus soon known to
+    pass --max-pages, and can be given up before it has cost its server thousands of pages.
+    """
 
     def __init__(self) -> None:
         self._heap: list[tuple[int, int, int, Visit]] = []
         self._order = count()
-        self._sizes: Counter[tuple[int, Hashable]] = Counter()
+        self._turns: Counter[tuple[int, Hashable]] = Counter()
+        self._last_source: dict[Hashable, StoredPage | None] = {}
         self._waiting: Counter[Hashable] = Counter()
         self._is_costly: dict[Hashable, bool] = {}
+        self._barren: Counter[Hashable] = Counter()
 
     def add(self, visit: Visit) -> None:
         self._waiting[visit.family] += 1
@@ -54,6 +61,14 @@ class Agenda:
     def note(self, visit: Visit, *, was_asked: bool) -> None:
         """What robots.txt or --exclude forbids costs nothing, and so may the rest of its family."""
         self._is_costly[visit.family] = was_asked and self._is_costly.get(visit.family, True)
+        self._barren[visit.family] += 1
+
+    def note_plain_page(self, found_by: Visit) -> None:
+        self._barren[found_by.family] = 0
+
+    def is_barren(self, visit: Visit) -> bool:
+        """Tell whether a visit's family has long led to no new plain page, as a calendar may."""
+        return self._barren[visit.family] >= _SAMPLE
 
     @property
     def cost(self) -> int:
@@ -61,6 +76,8 @@ class Agenda:
         return sum(self._waiting[kin] for kin, is_costly in self._is_costly.items() if is_costly)
 
     def _push(self, visit: Visit) -> None:
-        self._sizes[visit.rank, visit.family] += 1
-        turn = self._sizes[visit.rank, visit.family]
+        if visit.rank != FROM_SUSPECT or self._last_source.get(visit.family) is not visit.source:
+            self._turns[visit.rank, visit.family] += 1
+        self._last_source[visit.family] = visit.source
+        turn = self._turns[visit.rank, visit.family]
         heapq.heappush(self._heap, (visit.rank, turn, next(self._order), visit))

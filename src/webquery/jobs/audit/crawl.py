@@ -118,7 +118,8 @@ class SiteCrawl:
     def visit_the_rest(self) -> None:
         while True:
             while len(self._sent) < _AHEAD and (visit := self._agenda.take()):
-                if not (visit.rank == FROM_SUSPECT and self._gives_up(visit.url)):
+                is_dispensable = visit.rank == FROM_SUSPECT and self._agenda.is_barren(visit)
+                if not (is_dispensable and self._gives_up(visit.url)):
                     self._send(visit)
             if not self._sent:
                 break
@@ -240,18 +241,18 @@ class SiteCrawl:
                 continue
             self.depths[page] = visit.depth
             if links := self._take_links(page):
-                waiting += self._queue(links.frames, visit.depth, page, visit.rank)
-                waiting += self._queue(links.local, visit.depth + 1, page, visit.rank)
+                waiting += self._queue(links.frames, visit.depth, page, visit)
+                waiting += self._queue(links.local, visit.depth + 1, page, visit)
 
     def _queue(
-        self, targets: tuple[str, ...], depth: int, source: StoredPage, source_rank: int
+        self, targets: tuple[str, ...], depth: int, source: StoredPage, source_visit: Visit
     ) -> list[Visit]:
         """Give the visits that are now known to need fewer clicks."""
         if self._options.max_depth is not None and depth > self._options.max_depth:
             self._too_deep.update(dict.fromkeys(url for url in targets if url != source.url))
             return []
         nearer = []
-        later = FROM_SUSPECT if source_rank else FROM_PLAIN
+        later = FROM_SUSPECT if source_visit.rank else FROM_PLAIN
         for url in targets:
             visit = self.visits.get(url)
             if visit is None:
@@ -261,6 +262,7 @@ class SiteCrawl:
                 if rank:
                     self._agenda.add(visit)
                 else:
+                    self._agenda.note_plain_page(source_visit)
                     self._send(visit)
                 continue
             if depth < visit.depth:
