@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
 @pytest.mark.parametrize(
     "query",
     [
-        f"SELECT d.title, a.label, link_status(a.href) {CRAWL}, Anchor a SUCH THAT base = d",
+        f"SELECT title, type, label, link_status(href) {CRAWL}, Anchor a SUCH THAT base = d",
         f"SELECT r.* {CRAWL}, Record r SUCH THAT base = d MATCHES 'li' COLUMNS (a 'a', no 'b')",
     ],
     ids=["anchors", "records"],
@@ -63,3 +63,5 @@ def test_spilled_values_leave_memory_and_come_back(site, monkeypatch):
         assert document.spilled and not document.values.keys() & document.spilled
         assert pages.extract(document, targets).local == (site.url("/next"),)
         assert not document.values
+        assert document.response.headers["content-type"].startswith("text/html")
+    assert (document.request, document.url) == (request, request.url)

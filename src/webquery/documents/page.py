@@ -50,12 +50,12 @@ class Page(Source):
         found = detect_format(self)
         return BINARY if found.on_demand and not self.options.opened else found
 
-    @property
+    @cached_property
     def format(self) -> str:
         """The format's name."""
         return self.handler.name
 
-    @property
+    @cached_property
     def model(self) -> TreeModel | None:
         """The conventions that `tree` follows; None if the format has no tree."""
         return self.handler.model

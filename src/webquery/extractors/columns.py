@@ -1,7 +1,7 @@
 """The `Document` columns that are read from the page itself, and `pick`."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from webquery.documents.page import Page
 from webquery.pages.extraction import Extractor
@@ -79,7 +79,7 @@ class Pick:
 
     selector: str
     every: bool
-    settings: Settings
+    settings: Settings = field(hash=False)
 
     @property
     def sql_type(self) -> str:

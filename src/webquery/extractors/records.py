@@ -1,6 +1,6 @@
 """What a `Record` range reads from a page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from webquery.browser.needs import needs_browser
@@ -28,7 +28,7 @@ class RecordsOf:
 
     kind: ClassVar[str] = "Record"
     spec: RecordSpec
-    settings: Settings
+    settings: Settings = field(hash=False)
 
     def opened(self, page: Page) -> Page:
         """Give the page as the range's reading options make it."""

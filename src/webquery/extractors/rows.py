@@ -41,7 +41,7 @@ class RowsOf:
 
     kind: str
     names: tuple[str, ...]
-    settings: Settings
+    settings: Settings = field(hash=False)
 
     def __call__(self, page: "Page") -> PageRows:
         rows = PAGE_PARTS[self.kind].read(page, self)

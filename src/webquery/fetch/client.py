@@ -85,8 +85,10 @@ class Client:
             wait = min(wait, self.schedule.seconds_to_timer())
         self._receive(wait)
         if self._outcomes:  # Let the servers work while the caller reads these.
+            active = len(self._active)
             self._start_jobs()
-            self._receive(0.0)
+            if len(self._active) > active:
+                self._receive(0.0)
         outcomes, self._outcomes = self._outcomes, []
         return outcomes
 

@@ -91,16 +91,23 @@ def parse_head(lines: bytes) -> HttpResponse:
     text = lines.decode("latin-1").replace("\r", "")
     block = text[text.rfind("\n\nHTTP/") + 1 :].lstrip("\n").partition("\n\n")[0]
     status_line, *fields = block.split("\n")
-    headers: dict[str, str] = {}
-    for name, value in filter(None, map(_parse_field, fields)):
-        if name not in headers or name in ("content-type", "content-length"):
-            headers[name] = value
-        elif name != "location":
-            headers[name] += f"\n{value}" if name == "set-cookie" else f", {value}"
+    pairs = list(filter(None, map(_parse_field, fields)))
+    if len(headers := dict(pairs)) < len(pairs):
+        headers = _with_repeats(pairs)
     # It tells how the body travelled, and is untrue of the body that we hold.
     headers.pop("transfer-encoding", None)
     status = status_line.partition(" ")[2].lstrip()[:3]
     return HttpResponse(int(status) if status.isdecimal() else 0, headers, None)
+
+
+def _with_repeats(pairs: list[tuple[str, str]]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for name, value in pairs:
+        if name not in headers or name in ("content-type", "content-length"):
+            headers[name] = value
+        elif name != "location":
+            headers[name] += f"\n{value}" if name == "set-cookie" else f", {value}"
+    return headers
 
 
 @lru_cache(maxsize=128)

@@ -87,7 +87,7 @@ def _listing_of(url: str) -> Hashable:
 
 def _address_key(reading: Reading) -> Hashable:
     page = reading.pages[0].page
-    is_plain = _stands_alone(reading) and page.response.request.body is None
+    is_plain = _stands_alone(reading) and page.request.body is None
     return _listing_of(page.url) if is_plain else None
 
 

@@ -1,6 +1,6 @@
 """The breadth-first search from one start, over pairs of document and automaton state."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
@@ -67,14 +67,15 @@ class Frontier:
     """These come after `sent`: together they are the search's queue."""
     queued: dict[tuple[State, int, bool], set[str]] = field(default_factory=dict)
     """The URLs ever queued, by state, session, and whether the link was local."""
-    expanded: set[tuple[int, State]] = field(default_factory=set)
+    expanded: dict[State, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """The ids of the pages whose steps were taken, by the state in which they were."""
     found: set[int] = field(default_factory=set)
     listing: dict[Hashable, StoredPage] = field(default_factory=dict)
     """The pages met along `[next]`, by normalized URL."""
     listing_pages: "dict[tuple[Step, int], ListingPage]" = field(default_factory=dict)
     """The place in its listing of each page that a step to a next page led to, by the page's id."""
     trails: dict[int, Trail] = field(default_factory=dict)
-    """The trail of each page, by its id."""
+    """The trail of each page that may be asked for it again, by its id."""
     met: dict[Trail, "PagesMet"] = field(default_factory=dict)
     turning: set[Trail] = field(default_factory=set)
     """The trails from whose last page the search takes `[next]`."""

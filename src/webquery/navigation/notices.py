@@ -4,7 +4,7 @@ import re
 from collections import deque
 from dataclasses import dataclass, field
 from functools import lru_cache
-from hashlib import blake2b
+from typing import NamedTuple
 
 from webquery.documents.page import Page
 from webquery.documents.text import visible_text
@@ -34,28 +34,35 @@ _DIGITS = re.compile(r"\d+")
 _NOT_FOUND = re.compile(r"\b404\b|not (?:be )?found|n.t exist|not exist|no longer", re.IGNORECASE)
 
 
-def notice_key(page: Page) -> bytes | None:
-    """Give a digest that is equal for copies of a notice. None for a page that is no notice."""
+class _Gist(NamedTuple):
+    key: str | bytes
+    text: str = ""
+
+
+def notice_key(page: Page) -> str | bytes | None:
+    """Give a value that is equal for copies of a notice. None for a page that is no notice."""
     from webquery.records.signs.empty import says_no_results  # Most crawls never come here.
 
+    gist = _gist(page)
+    return None if gist is None or (gist.text and says_no_results(gist.text)) else gist.key
+
+
+def _gist(page: Page) -> _Gist | None:
+    """What a page says, if that is as little as a notice does."""
     body = page.tree.find("body") if page.format == "html" else None
     if body is None or not page.content.strip():
-        return _digest(page.content) if len(page.content) < _SENTENCE.stop else None
+        return _Gist(page.content) if len(page.content) < _SENTENCE.stop else None
     own = own_part(body)
     text = visible_text(own)
     if len(text.encode(errors="replace")) not in _SENTENCE:
         return None
-    if _NOT_FOUND.search(f"{page.title} {text}") or says_no_results(text):
+    if _NOT_FOUND.search(f"{page.title} {text}"):
         return None
     # Pages that only forward, or only show a picture, differ in nothing else.
     leads = (*own.select("a, img, iframe"), *page.tree.select("meta[http-equiv=refresh i]"))
     targets = [each.attr("href") or each.attr("src") or each.attr("content") for each in leads]
     places = [target.partition("?")[0] for target in targets if target]
-    return _digest((_TICKET.sub("", text), page.title, places))
-
-
-def _digest(said: object) -> bytes:
-    return blake2b(ascii(said).encode(), digest_size=10).digest()
+    return _Gist(repr((_TICKET.sub("", text), page.title, places)), text)
 
 
 def lacks_layout(pages: PageStore, page: StoredPage, fellows: deque[StoredPage]) -> bool:
@@ -123,8 +130,10 @@ class NoticeWatch:
         return True
 
     def _is_copy(self, page: StoredPage, other: StoredPage) -> bool:
-        key = self._key_of(page) if _are_as_long(page, other) else None
-        return key is not None and key == self._key_of(other)
+        gist = self._pages.extract(page, _gist) if _are_as_long(page, other) else None
+        if gist is None or gist.key != getattr(self._pages.extract(other, _gist), "key", None):
+            return False
+        return self._key_of(page) is not None and self._key_of(other) is not None
 
     def _stands_in(self, request: Request, page: StoredPage, fellows: deque[StoredPage]) -> bool:
         """Tell a wall from pages that are alike, by its layout or by what it now hides."""
@@ -141,7 +150,7 @@ class NoticeWatch:
             return False
         return key == self._key_of(page) != self._key_of(fellows[0])
 
-    def _key_of(self, page: StoredPage) -> bytes | None:
+    def _key_of(self, page: StoredPage) -> str | bytes | None:
         return self._pages.extract(page, notice_key)
 
 

@@ -55,7 +55,7 @@ class Prefetcher:
                 seen = self._seen[after, document.session]
                 for url in self._stepper.link_urls(document, step):
                     if url not in seen and url != document.url:
-                        link = following(document.response.request, url, whole=self._whole)
+                        link = following(document.request, url, whole=self._whole)
                         request = self._stepper.guarded(link)
                         self._watch(
                             self._stepper.pages.want(request, self._extractors), after, depth

@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable
 from webquery.documents.page import Page
 from webquery.errors import LimitError, SourceError
 from webquery.extractors.records import RecordsOf
-from webquery.navigation.pagination.fingerprints import fingerprint
+from webquery.navigation.pagination.fingerprints import fingerprint, sketch
 from webquery.pages.extraction import Extractor
 from webquery.pages.store import PageStore, StoredPage
 from webquery.records.tally import PageTally
@@ -17,7 +17,7 @@ _FEW_WORDS = 8
 
 def repeat_extractors(extractors: Collection[Extractor]) -> tuple[Extractor, ...]:
     """Give what must be read from each page along `[next]`, beside these."""
-    return () if any(isinstance(each, RecordsOf) for each in extractors) else (fingerprint,)
+    return () if any(isinstance(each, RecordsOf) for each in extractors) else (sketch,)
 
 
 class PagesMet:
@@ -45,7 +45,7 @@ class PagesMet:
                 if before is not None and self._differ_little(page, before):
                     self._last_empty = before
                     return before
-            return self._first(page, self._content(page))
+            return self._first_alike(page)
         self._is_narrow |= any(tally.passed_over for tally in tallies)
         self._has_lists |= any(tally.count > 1 for tally in tallies)
         self._has_twins |= any(
@@ -61,7 +61,15 @@ class PagesMet:
             )
             if is_telling or self._differ_little(page, earlier):
                 return earlier
-        self._first(earlier, self._content(earlier))
+        self._first_alike(earlier)
+        return self._first_alike(page)
+
+    def _first_alike(self, page: StoredPage) -> StoredPage | None:
+        """As `_first` by the fingerprint, which is taken only of pages with the same sketch."""
+        similar = self._first(page, ("sketch", self._pages.extract(page, sketch)))
+        if similar is None:
+            return None
+        self._first(similar, self._content(similar))
         return self._first(page, self._content(page))
 
     def _first(self, page: StoredPage, key: Hashable) -> StoredPage | None:

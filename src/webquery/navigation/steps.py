@@ -74,7 +74,7 @@ class Stepper:
 
     def note_acting_links(self, document: StoredPage) -> bool:
         """Exclude the links that a signed-in run must not follow, and tell whether it is one."""
-        asked = document.response.request
+        asked = document.request
         self.is_signed_in |= asked.explicit and bool(asked.headers)
         self.is_signed_in |= "@" in asked.url and urlsplit(asked.url).username is not None
         if not (document.session or self.is_signed_in):
@@ -108,7 +108,7 @@ class Stepper:
                     frontier.unsent.append(FrontierEntry(document, state, depth))
                 elif url not in queued:
                     queued.add(url)
-                    request = self.guarded(following(document.response.request, url, whole=whole))
+                    request = self.guarded(following(document.request, url, whole=whole))
                     frontier.unsent.append(
                         FrontierEntry(request, state, depth, step, document, continued)
                     )
@@ -205,7 +205,7 @@ class Stepper:
     ) -> PendingPage:
         url = urls.resolve(target, page.url) if isinstance(target, str) else None
         if url and (urls.is_web(url) or (url.startswith("file:") and not urls.is_web(page.url))):
-            request = following(page.response.request, urls.without_fragment(url))
+            request = following(page.request, urls.without_fragment(url))
             return self.pages.want(request, extractors)
         request = Request(str(target)[:200])
         detail = "GO needs an HTTP or HTTPS URL"

@@ -16,9 +16,18 @@ class TrailKeeper:
     """Keeps the trails of one walk."""
 
     def __init__(
-        self, pages: PageStore, extractors: Collection[Extractor], walked: dict[Trail, Hashable]
+        self,
+        pages: PageStore,
+        extractors: Collection[Extractor],
+        walked: dict[Trail, Hashable],
+        *,
+        turns: bool,
     ) -> None:
-        """`walked` is given each trail along `[next]`, with the range that walks it."""
+        """`walked` is given each trail along `[next]`, with the range that walks it.
+
+        `turns` tells whether the path has such a step at all.
+        """
+        self._turns = turns
         self._walked = walked
         self._pages = pages
         self._extractors = extractors
@@ -65,13 +74,15 @@ class TrailKeeper:
         self, frontier: Frontier, entry: FrontierEntry, page: StoredPage, *, goes_on: bool
     ) -> Trail:
         """Give the trail of a page that the walk has reached, and begin one if it has none."""
-        follows = any(turns_page(step) for step, _ in entry.state.transitions)
+        follows = self._turns and any(turns_page(step) for step, _ in entry.state.transitions)
         trail = frontier.trails.get(page.id)
         if trail is None:
             trail = Trail(
                 frontier.start, _beginning(frontier, entry, follows), [page], entry.state.accepts
             )
-            frontier.trails[page.id] = trail
+            # A crawl gives a page once, and has no more use for its trail.
+            if self._turns or not entry.state.accepts:
+                frontier.trails[page.id] = trail
         if follows and trail not in frontier.met:
             from webquery.navigation.repeats import PagesMet
 

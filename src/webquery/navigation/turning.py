@@ -198,7 +198,7 @@ class PageTurner:
     ) -> PagingSigns:
         """For NEXT, the records of an HTML page are those that the query reads from it."""
         signs = None if step.assignments else self._pages.extract(page, _signs_unless_linked)
-        request = page.response.request
+        request = page.request
         is_posted = request.explicit and request.method == "POST"
         if signs is None and (step.assignments or is_posted or (turn and not turn.is_stated)):
             signs = self._pages.extract(page, paging_signs)
@@ -218,7 +218,7 @@ class PageTurner:
 
 def _request_of(page: StoredPage) -> Request:
     """Give the request that would fetch a page again, without the redirects that led to it."""
-    request = page.response.request._replace(whole=True, actions=(), view="")
+    request = page.request._replace(whole=True, actions=(), view="")
     if page.url == request.url or (request.explicit and request.method == "POST"):
         return request
     if request.method == "GET" and same_server(request.url, page.url):

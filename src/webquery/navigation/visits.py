@@ -20,9 +20,6 @@ class WalkVisit(NamedTuple):
 
     @classmethod
     def of(cls, start: Start, entry: FrontierEntry, outcome: StoredPage | Failure) -> "WalkVisit":
-        if isinstance(entry.target, PendingPage):
-            request = entry.target.request
-        else:
-            request = outcome.request if isinstance(outcome, Failure) else outcome.response.request
+        request = (entry.target if isinstance(entry.target, PendingPage) else outcome).request
         is_leaf = entry.trail is None and not entry.state.transitions
         return cls(start, request.url, outcome, entry.depth, is_leaf)

@@ -81,8 +81,9 @@ class Walk:
         self._extractors = tuple(dict.fromkeys(chain(extractors, [check_page], *of_steps)))
         self._own_extractors = extractors
         self._walked = {} if walked is None else walked
-        self._trails = TrailKeeper(self._pages, extractors, self._walked)
-        if any(map(turns_page, steps_of(path))):
+        turns = any(map(turns_page, steps_of(path)))
+        self._trails = TrailKeeper(self._pages, extractors, self._walked, turns=turns)
+        if turns:
             from webquery.navigation.repeats import repeat_extractors
 
             self._extractors += repeat_extractors(extractors)
@@ -245,8 +246,9 @@ class Walk:
             return None
         goes_on = entry.depth < self._deepest and not _left_server(entry, document)
         trail = self._trails.trail_of(frontier, entry, document, goes_on=goes_on)
-        if goes_on and (document.id, entry.state) not in frontier.expanded:
-            frontier.expanded.add((document.id, entry.state))
+        expanded = frontier.expanded[entry.state]
+        if goes_on and document.id not in expanded:
+            expanded.add(document.id)
             self._stepper.extend(frontier, document, entry, trail, whole=self._whole)
         if not entry.state.accepts or document.id in frontier.found:
             return None
@@ -264,7 +266,7 @@ class Walk:
 
 
 def _request_of(start: Start) -> Request:
-    return start.place if isinstance(start.place, Request) else start.place.response.request
+    return start.place if isinstance(start.place, Request) else start.place.request
 
 
 def _left_server(entry: FrontierEntry, document: StoredPage) -> bool:

@@ -1,40 +1,55 @@
-"""Move extracted values to a temporary file, once they pass a memory budget."""
+"""Move the headers and extracted values of old pages to a temporary file, past a memory budget."""
 
 import io
 import pickle
 from collections import deque
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from webquery.documents.page import Page
-from webquery.pages.body_store import BodyStore, Stored
+from webquery.fetch.messages import Request, Response
+from webquery.pages.body_store import BodyStore
 from webquery.pages.extraction import Extractor
 
 # The size of a page's values is estimated as that of its body, plus a fixed overhead.
 _BUDGET = 128 * 2**20
 _FIXED_WEIGHT = 16 * 2**10
 _TOO_LARGE_TO_SPILL = 4 * 2**20
+_LENGTH_BITS = 40
+
+
+class SpilledResponse(NamedTuple):
+    """What stays in memory of a response that has moved to the file."""
+
+    request: Request
+    url: str
+    root: str | None
+    store: "SpillStore"
+    place: int
+    """Its offset and length as one number, which takes a quarter of the memory of a pair."""
 
 
 class Spillable(Protocol):
     """The part of a stored page that the spill store reads and changes."""
 
+    head: Response | SpilledResponse
     length: int | None
     values: dict[Extractor, Any]
     spilled: tuple[Extractor, ...]
-    packed: Stored
 
 
 class SpillStore:
-    """A temporary file for the values of the oldest pages, which a later range may still need."""
+    """A temporary file for what a later range may still need of the oldest pages."""
 
     def __init__(self) -> None:
         self._store = BodyStore()
         self._recent: deque[tuple[Spillable, tuple[Extractor, ...], int]] = deque()
         self._weight = 0
+        self._shared: dict[tuple[Extractor, ...], tuple[Extractor, ...]] = {}
+        self._last: tuple[SpilledResponse, Response] | None = None
 
     def admit(self, document: Spillable) -> None:
-        """Count a new page's values toward the budget, and spill the oldest that exceed it."""
+        """Count a new page toward the budget, and spill the oldest that exceed it."""
         weight = (document.length or 0) + _FIXED_WEIGHT
         if document.values and weight < _TOO_LARGE_TO_SPILL:
             self._recent.append((document, tuple(document.values), weight))
@@ -44,18 +59,39 @@ class SpillStore:
             self._weight -= weight
             self._spill(oldest, extractors)
 
+    def response(self, head: SpilledResponse) -> Response:
+        # The same object again lets a reader keep the page that it has just parsed.
+        if self._last is None or self._last[0] is not head:
+            status, headers, gaps = pickle.loads(self._load(head))
+            whole = Response(head.request, head.url, status, headers, None, head.root, gaps)
+            self._last = head, whole
+        return self._last[1]
+
     def unpack(self, document: Spillable, extractor: Extractor) -> Any:
-        return pickle.loads(self._store.load(document.packed))[document.spilled.index(extractor)]
+        assert isinstance(document.head, SpilledResponse)
+        packed = io.BytesIO(self._load(document.head))
+        pickle.load(packed)
+        return pickle.load(packed)[document.spilled.index(extractor)]
 
     def close(self) -> None:
         self._store.close()
 
+    def _load(self, head: SpilledResponse) -> bytes:
+        return self._store.load(divmod(head.place, 1 << _LENGTH_BITS))
+
     def _spill(self, document: Spillable, extractors: tuple[Extractor, ...]) -> None:
+        head, values, packed = document.head, document.values, io.BytesIO()
+        assert isinstance(head, Response)
         # Only values extracted on loading are sure to pickle. A form, read later, holds elements.
-        values = document.values
-        document.spilled = tuple([each for each in extractors if each in values])
-        _Packer(packed := io.BytesIO()).dump([values.pop(each) for each in document.spilled])
-        document.packed = self._store.write(packed.getvalue())
+        spilled = tuple([each for each in extractors if each in values])
+        pickle.dump((head.status, head.headers, head.gaps), packed)
+        _Packer(packed).dump([values[each] for each in spilled])
+        offset, length = self._store.write(packed.getvalue())
+        place = offset << _LENGTH_BITS | length
+        document.head = SpilledResponse(head.request, head.url, head.root, self, place)
+        document.spilled = self._shared.setdefault(spilled, spilled)
+        for each in spilled:
+            del values[each]
         if not values:
             values.clear()  # An emptied dict keeps its table until it is cleared.
 

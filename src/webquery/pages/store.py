@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from webquery.documents.page import Page
 from webquery.errors import LimitError, SourceError
 from webquery.fetch.messages import Failure, Request, Response
-from webquery.pages.body_store import Stored
 from webquery.pages.extraction import Extractor, Unreadable
 from webquery.pages.files import for_file, wants_body
 from webquery.pages.readers.local import LocalReader
 from webquery.pages.readers.protocol import BodyLocation, LoadedPage, Reader
-from webquery.pages.spill import SpillStore
+from webquery.pages.spill import SpilledResponse, SpillStore
 from webquery.report.entries import Gap, GapKind
 from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
@@ -35,24 +34,32 @@ class StoredPage:
     """A loaded page: its response, where its body is, and the values extracted so far."""
 
     id: int
-    response: Response
-    """Without its body, which is `stored`."""
+    head: Response | SpilledResponse
     length: int | None
     stored: BodyLocation
     values: dict[Extractor, Any]
     gaps: tuple[Gap, ...]
     used: bool = False
     spilled: tuple[Extractor, ...] = ()
-    """The extractors whose values have moved to the spill store, where `packed` locates them."""
-    packed: Stored = b""
+    """The extractors whose values have moved to the spill store."""
+
+    @property
+    def response(self) -> Response:
+        """The response without its body, which is `stored`. Only `head` outlasts the store."""
+        head = self.head
+        return head.store.response(head) if isinstance(head, SpilledResponse) else head
+
+    @property
+    def request(self) -> Request:
+        return self.head.request
 
     @property
     def url(self) -> str:
-        return self.response.url
+        return self.head.url
 
     @property
     def session(self) -> int:
-        return self.response.request.session
+        return self.head.request.session
 
 
 @dataclass(eq=False, slots=True)

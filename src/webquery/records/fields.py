@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Any
 
@@ -11,6 +10,7 @@ from turbohtml import Element
 
 from webquery.documents.page import Page
 from webquery.errors import LimitError
+from webquery.lazy import cached_property
 from webquery.records.shapes import Shape, as_json, is_nested, shape_of
 from webquery.report.entries import Gap
 

@@ -1,11 +1,13 @@
 """Pagers in the styles of real frameworks, and things that only look like them."""
 
 import json
+import random
+from collections import defaultdict
 
 import pytest
 
 from webquery.documents.page import Page
-from webquery.navigation.pagination.fingerprints import fingerprint
+from webquery.navigation.pagination.fingerprints import fingerprint, sketch
 from webquery.navigation.pagination.listing import (
     next_url,
     scripted_next,
@@ -394,6 +396,29 @@ def test_fingerprint_ignores_what_follows_the_address():
     first = fingerprint(listing("/l?q=a", 1, "/item?id=1"))
     assert first == fingerprint(listing("/l?q=a&page=1", 2, "/item?id=1"))
     assert first != fingerprint(listing("/l?q=a", 1, "/item?id=2"))
+
+
+def test_pages_with_one_fingerprint_have_one_sketch():
+    parts = [
+        "<p>Älter",
+        "<p>未来",
+        "<li>Row 1",
+        "<ul></ul>",
+        "<p>No results",
+        "<p>a\xa0b",
+        "<p>a  b",
+    ]
+    passing = ["", "<footer>Ä, B!</footer>", "<footer>C</footer>", "<p>Page 2", "<p>Page 3"]
+    passing += [f"<p>At {m}" for m in ("10:00:00", "١١:00:07.5", "0.31 seconds", "12.5ms", "")]
+    sketches, chance = defaultdict(list), random.Random(1)
+    for _ in range(1000):
+        body = "".join(chance.choices(parts, k=2)) + "</li>" + chance.choice(passing)
+        url, headers = f"http://a.test/l?page={chance.randint(2, 3)}", {"content-type": "text/html"}
+        page = Page(url, f"<meta charset=utf-8>{body}".encode(), headers)
+        sketches[fingerprint(page)].append(sketch(page))
+    assert len(sketches) < 500
+    assert all(len(set(each)) == 1 for each in sketches.values())
+    assert len({each[0] for each in sketches.values()}) > 20
 
 
 def test_fingerprint_sees_records_that_only_a_script_holds():

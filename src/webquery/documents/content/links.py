@@ -100,6 +100,11 @@ def targets(page: Page) -> Targets:
     )
 
 
+def link_target(page: Page, raw: str) -> str:
+    """As `Page.resolve`, but sooner, without the fragment, and empty in place of None."""
+    return _LinkResolver(page).resolve(raw[: raw.find("#") + 1] or raw)[0]
+
+
 class _LinkResolver:
     """Resolves a page's links, sharing the work with the other pages of its folder."""
 

@@ -1,13 +1,14 @@
 """How an element is shown, by its inline style, its page's `<style>` rules and its class names."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 from weakref import WeakValueDictionary
 
 from turbohtml import Document, Element
 
 from webquery.documents.visible.unreadable import is_unreadable, unreadable_classes
+from webquery.lazy import cached_property
 
 Look = Literal["hidden", "spoken", "struck", "raised", "block"]
 """`spoken` is moved out of sight, and left for screen readers."""

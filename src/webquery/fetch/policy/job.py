@@ -36,6 +36,8 @@ class FetchJob:
     def budget_key(self) -> Hashable:
         """What --max-pages counts once, however often it is requested."""
         headers = self.headers if self.request.explicit else ()
+        if self.method == "GET" and self.body is None and not (self.request.session or headers):
+            return self.url  # A tuple for each page would take more memory than its URL.
         return (self.method, self.url, self.body, self.request.session, headers)
 
     @property

@@ -127,7 +127,7 @@ def _findings(crawl: SiteCrawl, options: AuditOptions) -> Audit:
             "if yours does not, give --no-clean-urls"
         )
     return Audit(
-        root=mask(crawl.home.response.root or f"{urls.origin(crawl.home.url)}/"),
+        root=mask(crawl.home.head.root or f"{urls.origin(crawl.home.url)}/"),
         depths=[counts[depth] for depth in range(max(counts, default=-1) + 1)],
         broken=targets["broken"],
         missing_fragments=targets["missing-fragment"],

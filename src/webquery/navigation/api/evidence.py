@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from webquery.lazy import cached_property
 from webquery.navigation.api import names
 from webquery.navigation.api.paginator import ListingPage, PagingRule
 from webquery.navigation.api.parameters import (

@@ -1,7 +1,7 @@
 """`NEXT(...)`: paging by the parameters that the query names."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
@@ -29,7 +29,7 @@ class SelectedValues:
     """The extractor of a NEXT step: for each of its selectors, the value of its last match."""
 
     assignments: tuple[Assignment, ...]
-    settings: Settings
+    settings: Settings = field(hash=False)
 
     def __call__(self, page: Page) -> dict[str, Any]:
         return {a.name: self._value(page, a.selector) for a in self.assignments if a.selector}

@@ -26,6 +26,7 @@ from webquery.navigation.pagination.url_formats import changes_format
 from webquery.urls import same_server
 
 _CONTROLS = "a, area, button, input[type=submit], input[type=button], [hx-get], span.disabled"
+_RELATED = "[rel~=next i]:is(link, a, area)"
 _NAMED_NEXT = re.compile(r"\bnext(?:page|link|btn|postslink)?\b(?! js)|\bpagenext\b|\bolder\b")
 _NAMED_ELSEWHERE = re.compile(r"\b(?:last|first|prev|previous|end)\b(?! child)")
 _NAMED_PAGING = re.compile(r"\bload ?more\b")
@@ -57,25 +58,21 @@ class _Candidate(NamedTuple):
 
 
 def next_in_html(page: Page) -> NextPage:
-    related = [
-        url
-        for link in page.tree.select("link[rel~=next i], a[rel~=next i], area[rel~=next i]")
-        if not markup.is_off(link) and not markup.in_widget(link, page)
-        if (url := markup.target(link, page)) and not leads_back(page.url, url)
-        if not changes_format(page.url, url)
-    ]
-    if advancing := [url for url in related if advances(page.url, url)]:
-        return NextPage(advancing[0])
+    related = _related(page)
+    if related and advances(page.url, related):
+        return NextPage(related)
+    pager = numbered_pager(page)
+    if related and not (pager and pager.next_url):
+        return NextPage(related)  # Only a number could overrule it, so no wording is read.
     controls = list(_next_controls(page))
     candidates = [found for pair in controls if (found := _candidate(*pair, page))]
-    pager = numbered_pager(page)
     if pager and not pager.is_sure and any(map(_is_plain, candidates)):
         pager = None
     if pager and pager.next_url and (not related or advances(page.url, pager.next_url)):
         # A number is surer than a word or arrow, which may jump to the next ten or to the end.
         return NextPage(pager.next_url)
     if related:
-        return NextPage(related[0])
+        return NextPage(related)
     neighbour = _neighbour(page)
     if neighbour and not any(
         found.advances and found.worded >= Wording.ARROW for found in candidates
@@ -109,6 +106,18 @@ def next_in_html(page: Page) -> NextPage:
         return NextPage()
     more = continuing_url(page)
     return NextPage(more, None if more else reason_for_more(page))
+
+
+def _related(page: Page) -> str | None:
+    """The first `rel=next` URL that names a later page, or else the first."""
+    links = [(markup.target(link, page), link) for link in page.tree.select(_RELATED)]
+    later = {url: advances(page.url, url) for url, _ in links if url}
+    for url, link in sorted(links, key=lambda pair: not later.get(pair[0] or "")):
+        if not url or leads_back(page.url, url) or changes_format(page.url, url):
+            continue
+        if not markup.is_off(link) and not markup.in_widget(link, page):
+            return url
+    return None
 
 
 def _is_plain(found: _Candidate) -> bool:

@@ -57,7 +57,9 @@ class PagePosition(NamedTuple):
 @lru_cache(maxsize=1024)
 def position_of(url: str) -> PagePosition:
     parts = urlsplit(url)
-    path, query = parts.path, parse_qsl(parts.query, keep_blank_values=True, errors="replace")
+    path, query = parts.path, []
+    if parts.query:
+        query = parse_qsl(parts.query, keep_blank_values=True, errors="replace")
     number, counts_rows, parameter = None, False, None
     for pattern in (_PAGE_PARAMETER, _OFFSET_PARAMETER):
         named = [
@@ -76,6 +78,7 @@ def position_of(url: str) -> PagePosition:
     return PagePosition(path, tuple(sorted(query)), number, counts_rows, parameter)
 
 
+@lru_cache(maxsize=256)
 def page_key(url: str) -> str:
     """Equal for URLs that are surely one page of a listing.
 
@@ -83,6 +86,8 @@ def page_key(url: str) -> str:
     does: Drupal and Spring count from 0, so only the content can tell whether it is the first.
     """
     parts = urlsplit(url)
+    if not parts.query:
+        return f"{parts.netloc}{parts.path}?"
     position = position_of(url)
     query = parse_qsl(parts.query, keep_blank_values=True, errors="surrogateescape")
     kept = [pair for pair in query if position.number != 0 or pair[0] != position.parameter]

@@ -6,9 +6,9 @@ from itertools import islice
 
 from turbohtml import Element
 
+from webquery.documents.content.links import link_target
 from webquery.documents.page import Page
 from webquery.navigation.pagination.page_numbers import advances
-from webquery.urls import without_fragment
 
 URL_ATTRIBUTES = ("href", "data-href", "data-url", "data-next-url", "hx-get")
 
@@ -95,9 +95,9 @@ def target(control: Element, page: Page) -> str | None:
 
 
 def followable(raw: str, page: Page) -> str | None:
-    url = page.resolve(raw)
+    url = link_target(page, raw)
     schemes = ("http:", "https:", "file:") if page.url.startswith("file:") else ("http:", "https:")
-    return without_fragment(url) if url and url.startswith(schemes) else None
+    return url if url.startswith(schemes) else None
 
 
 def is_scripted(control: Element) -> bool:

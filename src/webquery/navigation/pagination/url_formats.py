@@ -12,7 +12,7 @@ _EXTENSION = re.compile(rf"\.({_FORMATS})$", re.IGNORECASE)
 
 def changes_format(url: str, target: str) -> bool:
     """Tell whether `target` asks for a format, such as a feed or an export, that `url` does not."""
-    return _format(target) not in (None, _format(url))
+    return (asked := _format(target)) is not None and asked != _format(url)
 
 
 def in_format_of(url: str, target: str) -> str:

@@ -339,7 +339,7 @@ def _criterion(filling: Filling, values: tuple[object, ...]) -> Criterion:
 
 
 def _then(document: StoredPage, action: Act | More, session: int) -> Request:
-    before = document.response.request
+    before = document.request
     return Request(before.url, session=session, actions=(*before.actions, action), view=before.view)
 
 

@@ -1,7 +1,6 @@
 """The reader that runs extractors in the run's own process."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
@@ -43,7 +42,7 @@ class LocalReader:
 
     def page(self, response: Response, stored: BodyLocation) -> Page:
         if self._last_page is None or self._last_page[0] is not response:
-            whole = replace(response, body=self._body(response, stored))
+            whole = response.with_body(self._body(response, stored))
             self._last_page = response, page_of(whole, self._options)
         return self._last_page[1]
 
@@ -71,7 +70,7 @@ class LocalReader:
 
     def _take_in(self, response: Response, extractors: Collection[Extractor]) -> LoadedPage:
         """Keep a page and read it, here."""
-        body, bare = response.body, replace(response, body=None)
+        body, bare = response.body, response.with_body(None)
         extracted = Extracted({}, ())
         if extractors:
             self._last_page = bare, page_of(response, self._options)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any
 
 from webquery.records.shapes import as_json
@@ -31,6 +32,7 @@ _TROUBLE = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def may_state_error(key: str) -> bool:
     """Tell whether a response with this key at its top is worth a closer look."""
     patterns = (_ERROR_KEY, _VERDICT_KEY, _STATE_KEY, _CODE_KEY, _MESSAGE_KEY)

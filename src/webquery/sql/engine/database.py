@@ -26,6 +26,7 @@ from webquery.sql.syntax.statement import Sql
 from webquery.sql_quoting import quote_name, quote_string
 
 _INCOMING = "__wq_incoming"
+_COMPRESSED = "__wq_compressed"
 _JSON_BUDGET = 2_500_000
 """The `weight_of` the rows that go as JSON in the time that getting ready for Arrow takes."""
 
@@ -45,6 +46,7 @@ class Database:
         """The user's parameters, and ours that select the current batch of each range."""
         self._connection = open_connection(settings)
         self._json_budget = _JSON_BUDGET
+        self._compressed: set[str] = set()
         self.functions = PythonCalls(self._connection)
         if settings.confinement:
             self.execute("SET enable_external_access = false; SET lock_configuration = true")
@@ -203,6 +205,17 @@ class Database:
             self.execute(f"{sql} FROM ({query})", parameters)
         else:
             self.load(arrow_table(columns, types), sql)
+
+    def compress(self, table: str) -> None:
+        """Compress the rows that a table has so far, often to a seventh. It keeps its name."""
+        if not self._compressed:
+            self.execute(f"ATTACH IF NOT EXISTS ':memory:' AS {_COMPRESSED} (COMPRESS)")
+            self.execute(f"SET search_path = 'memory.main,{_COMPRESSED}.main'")
+        if table not in self._compressed:
+            self.execute(f"CREATE OR REPLACE TABLE {_COMPRESSED}.{table} AS FROM {table}")
+            self.execute(f"DROP TABLE memory.{table}")
+            self._compressed.add(table)
+        self.execute(f"CHECKPOINT {_COMPRESSED}")
 
     def add_table(self, name: str, frame: Any) -> None:
         """Register a data frame as a table. A stream is read now, as a probe would use it up."""

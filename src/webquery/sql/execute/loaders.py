@@ -19,6 +19,8 @@ from webquery.sql.execute.response_columns import RESPONSE_COLUMNS
 
 _ROWS_IN_MEMORY = 50_000
 _BYTES_IN_MEMORY = 64 * 2**20
+_UNCOMPRESSED_ROWS = 480_000
+"""Four of DuckDB's row groups. Anchors take over 100 bytes each until they are compressed."""
 
 
 def cast(column: str, type_: str) -> str:
@@ -49,7 +51,7 @@ class Loader:
             *(pick.sql_type for pick in table.picks),
         ]
         self._columns: list[list[Any]] = [[] for _ in self._types]
-        self._bytes = 0
+        self._bytes = self._uncompressed = 0
 
     def add(self, reached: ReachedPage) -> None:
         self._read(reached)
@@ -65,6 +67,10 @@ class Loader:
             casts = ", ".join(cast(f"c{n}", type_) for n, type_ in enumerate(self._types))
             insert = f"INSERT INTO {self._table.name} SELECT {casts}"
             self._database.load_columns(columns, self._types, insert)
+            self._uncompressed += len(columns[0])
+            if self._uncompressed > _UNCOMPRESSED_ROWS and not final:
+                self._database.compress(self._table.name)
+                self._uncompressed = 0
 
     def finish(self, *, exhausted: bool) -> None:
         """Report what can be said only of the whole range."""

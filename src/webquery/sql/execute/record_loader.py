@@ -131,7 +131,7 @@ class RecordLoader(Loader):
 
     def _is_walled(self, page: StoredPage) -> bool:
         wall = self._pages.extract(page, check_page) if page.stored is not None else None
-        urls = (page.url, page.response.request.url)
+        urls = (page.url, page.request.url)
         return wall is not None and any(wall.gap(url) in self._pages.ledger for url in urls)
 
     def _extract(self, reached: ReachedPage, records_of: RecordsOf) -> PageRecords | None:

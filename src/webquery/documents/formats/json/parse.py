@@ -13,6 +13,9 @@ from webquery.errors import LimitError, SourceError
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_DIGITS_TO_ZERO = bytes.maketrans(b"-123456789", b"0" * 10)
+_TOO_MANY_DIGITS = b"0" * 4301
+"""Python refuses to convert so many, as the cost is quadratic."""
 _WRAPPER = re.compile(
     r"\s*+(?:\)\]\}',?|while ?\(1\);|for ?\(;;\);|(?:/\*\*/ ?)?(?P<call>[A-Za-z_$][\w$.]{0,99}\())"
     r"(?=\s*+[\[{])"
@@ -31,9 +34,12 @@ def json_values(source: Source, *, lines: bool = False, **hooks: Any) -> Iterato
     `hooks` are those of `json.JSONDecoder`, such as `parse_float`.
     """
     text = source.decoded if lines else _unwrapped(source.decoded)
-    if _nesting(text) > source.options.max_nesting:
+    deepest = source.options.max_nesting
+    if text.count("[") + text.count("{") > deepest and _nesting(text) > deepest:
         raise too_deep(source)
-    options: dict[str, Any] = {"parse_int": _integer, "parse_constant": _refuse, **hooks}
+    options: dict[str, Any] = {"parse_constant": _refuse, **hooks}
+    if _TOO_MANY_DIGITS in text.encode(errors="replace").translate(_DIGITS_TO_ZERO):
+        options.setdefault("parse_int", _integer)
     decoder = json.JSONDecoder(**options)
     position = 0
     try:
@@ -96,8 +102,7 @@ def _skip_space(text: str, position: int) -> int:
 
 
 def _integer(digits: str) -> int | str:
-    # Python refuses to convert more digits than this, as the cost is quadratic.
-    return int(digits) if len(digits) <= 4300 else digits
+    return int(digits) if len(digits) < len(_TOO_MANY_DIGITS) else digits
 
 
 def _refuse(constant: str) -> NoReturn:

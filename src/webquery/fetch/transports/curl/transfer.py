@@ -3,8 +3,7 @@
 import errno
 import os
 import re
-import socket
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pycurl
 
@@ -19,6 +18,9 @@ from webquery.fetch.http.content_coding import SMALL, holds_text, too_large
 from webquery.fetch.http.header_values import parse_count
 from webquery.settings.fields import Settings
 from webquery.urls import host_and_port, server
+
+if TYPE_CHECKING:
+    import socket
 
 _COOKIES_LEFT_OUT = (b"Restricted outgoing cookies", b"Included max number of cookies")
 # What OpenSSL and its forks, GnuTLS and Schannel say when the first bytes are no TLS record.
@@ -122,8 +124,10 @@ class Transfer:
         encoded = filter(None, map(_header_line, lines))
         handle.setopt(pycurl.HTTPHEADER, [*encoded, b"Expect:"])
 
-    def _open_socket(self, purpose: int, target: Any) -> socket.socket | int:
+    def _open_socket(self, purpose: int, target: Any) -> "socket.socket | int":
         # A kept connection skips this, but serves only the host and port that it was judged for.
+        import socket
+
         from webquery.fetch.policy.guard import permits
 
         confinement = self._settings.confinement

@@ -6,7 +6,7 @@ import selectors
 import sys
 from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate, islice
 from time import monotonic, thread_time
@@ -180,7 +180,7 @@ class PoolReader(LocalReader):
         extents = zip(offsets, sizes, strict=False)
         for job, packed in zip(jobs, extractors, strict=True):
             job.task = packed, next(extents), next(extents)
-            job.response = replace(job.response, body=None)
+            job.response = job.response.with_body(None)
 
     def _store_extractors(self, extractors: Collection[Extractor]) -> Extent:
         key = tuple(extractors)

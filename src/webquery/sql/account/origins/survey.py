@@ -134,7 +134,7 @@ class Surveyor:
         return loader.listing_of(source) if isinstance(loader, RecordLoader) else None
 
     def _url(self, page: StoredPage) -> str:
-        return self._mask(page.response.request.url)
+        return self._mask(page.request.url)
 
     def _start(self, start: Start) -> str:
         place = start.place
@@ -149,7 +149,7 @@ class Surveyor:
         survey.started.add(start)
         if isinstance(outcome, StoredPage):
             survey.loaded |= {(start, url), (start, self._url(outcome))}
-            urls = {visit.url, outcome.url, outcome.response.request.url}
+            urls = {visit.url, outcome.url, outcome.request.url}
         else:
             urls = {visit.url, outcome.request.url, outcome.reached or visit.url}
             self._add_failure(survey, visit, outcome)
