@@ -36,7 +36,7 @@ reference: $(VENV)/has-webquery
 
 # Installs the peers into .venv-peers. ARGS=--write puts the figures into docs/reference/performance.md.
 benchmark: $(VENV)/has-tools
-	@bash .ci/system-packages
+	@bash .ci/system-packages npm wget2
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 # About half an hour. ARGS="uql csv" picks targets.

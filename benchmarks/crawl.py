@@ -1,6 +1,11 @@
-"""The address and title of every page of two manuals, against Scrapy and Crawlee, and over TLS."""
+"""The URL and title of each page of two manuals: against other crawlers, by `[next]`, over TLS.
 
+`crawl.py scrapy next` runs only those parts.
+"""
+
+import csv
 import json
+import re
 import socket
 import sys
 import tempfile
@@ -13,7 +18,10 @@ from support.nginx import DEBIAN_SITES, serving
 
 TITLES = "SELECT d.url, d.title FROM Document d SUCH THAT $site ->* d"
 MANUALS = {"postgresql": "PostgreSQL's manual", "python": "Python's manual"}
-TARGETS = {"scrapy": {"postgresql": 6, "python": 5}, "crawlee": {"postgresql": 3, "python": 3}}
+TARGETS = {"scrapy": {"postgresql": 9, "python": 7}, "crawlee": {"postgresql": 3, "python": 3}}
+WGET2_TARGETS = {"postgresql": 3.5, "python": 2.4}
+WGET2 = """--no-config --no-proxy --quiet --recursive --level=0 --max-threads=32 --no-directories
+    --delete-after --ignore-tags=img,link,script,object,form,meta,iframe""".split()
 
 
 def titles(output):
@@ -35,6 +43,59 @@ def against(name):
             )
         job = f"Titles of {manual}, against {name.title()}"
         judge(job, ratio, "times as fast", at_least=TARGETS[name][site])
+
+
+def paths(output):
+    return {path for path, _ in titles(output)}
+
+
+def wget2(start):
+    """Crawl, and give the pages that its statistics list, as rows with no title."""
+    with tempfile.TemporaryDirectory() as folder:
+        listed = Path(folder, "pages.csv")
+        options = (f"--directory-prefix={folder}", f"--stats-site=csv:{listed}")
+        done = peer("wget2", *WGET2, *options, start, statuses=(0, 8))  # 8: it met a 404.
+        rows = csv.DictReader(listed.read_text().splitlines())
+        urls = (row["URL"].partition("#")[0] for row in rows if row["Status"] == "200")
+    return done._replace(output="\n".join(json.dumps({"url": url, "title": ""}) for url in urls))
+
+
+def against_wget2():
+    for site, manual in MANUALS.items():
+        with serving(DEBIAN_SITES[site]) as origin:
+            start = f"{origin}/index.html"
+            sides = partial(wget2, start), partial(sql, TITLES, site=start)
+            ratio = paired(f"{manual}: wget2 and webquery", *sides, paths)
+        job = f"Titles of {manual}, against wget2, which reads none"
+        judge(job, ratio, "times as long", at_most=WGET2_TARGETS[site])
+
+
+def against_spider():
+    """It finds no link in a page that begins with `<?xml`, so both sides get copies without."""
+    script = ROOT / "benchmarks" / "peers" / "spider_titles.cjs"
+    for site, manual in MANUALS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder).chmod(0o755)
+            for page in DEBIAN_SITES[site].rglob("*.html"):
+                copy = folder / page.relative_to(DEBIAN_SITES[site])
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                copy.write_bytes(re.sub(rb"\A<\?xml.*\n", b"", page.read_bytes()))
+            with serving(folder) as origin:
+                start = f"{origin}/index.html"
+                sides = partial(sql, TITLES, site=start), partial(peer, "node", script, start)
+                paired(f"{manual}: webquery and spider-rs", *sides, titles, pairs=min(PAIRS, 3))
+
+
+def by_next():
+    def chapters(output):
+        return {row for row in titles(output) if row[0] != "legalnotice.html"}  # No page's next.
+
+    with serving(DEBIAN_SITES["postgresql"]) as origin:
+        queries = TITLES, TITLES.replace("->*", "[next]*")
+        sides = (partial(sql, query, site=f"{origin}/index.html") for query in queries)
+        ratio = paired("PostgreSQL's manual: a crawl, and `[next]*`", *sides, chapters, by="CPU")
+    job = "`[next]*` through PostgreSQL's manual, against a crawl of it"
+    judge(job, ratio, "times the CPU", at_most=1.8)
 
 
 def over_tls():
@@ -60,9 +121,14 @@ def over_tls():
             judge(job, ratio, "times as long", at_most=1.3)
 
 
+PARTS = {
+    **{name: partial(against, name) for name in TARGETS},
+    "wget2": against_wget2,
+    "spider": against_spider,
+    "next": by_next,
+    "tls": over_tls,
+}
+
 if __name__ == "__main__":
-    for chosen in sys.argv[1:] or [*TARGETS, "tls"]:
-        if chosen == "tls":
-            over_tls()
-        else:
-            against(chosen)
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()

@@ -1,4 +1,4 @@
-"""How cost grows with the number of pages, and the size of one. `growth.py 500000` for more."""
+"""How cost grows with the number of pages, and the size of one."""
 
 import json
 import sys
@@ -23,11 +23,15 @@ def show(label, run, anchors, first):
     )
 
 
-def pages(sizes):
+def crawl(size):
+    with made_up_web(size=size) as [origin]:
+        return sql(ANCHORS, f"--max-pages={size}", site=f"{origin}/0")
+
+
+def pages():
     runs = []
-    for size in sizes:
-        with made_up_web(size=size) as [origin]:
-            runs.append(sql(ANCHORS, f"--max-pages={size}", site=f"{origin}/0"))
+    for size in (5_000, 50_000):
+        runs.append(crawl(size))
         show(f"{size:,} pages", runs[-1], size * LINKS_A_PAGE, runs[0])
     job = "50,000 pages with a million anchors"
     judge(f"{job}, against 5,000", runs[1].cpu / runs[0].cpu, "times the CPU", at_most=12)
@@ -51,5 +55,5 @@ def one_page():
 
 
 if __name__ == "__main__":
-    pages([5_000, 50_000, *map(int, sys.argv[1:])])
+    pages()
     one_page()

@@ -62,18 +62,26 @@ def install_peers():
         subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
         subprocess.run([PEERS / "bin" / "pip", "install", "-q", "-r", requirements], check=True)
         installed.write_text(requirements.read_text())
+    wanted, copy = requirements.with_name("package.json").read_text(), PEERS / "package.json"
+    if not (PEERS / "node_modules").exists() or copy.read_text() != wanted:
+        copy.write_text(wanted)
+        npm = ["npm", "install", "--no-package-lock", "--ignore-scripts", "--no-audit", "--silent"]
+        subprocess.run(npm, cwd=PEERS, check=True)
 
 
 def peer(program, *arguments, statuses=(0,)):
     install_peers()
-    command = [PEERS / "bin" / program, *arguments]
-    return run(command, statuses=statuses, environment=LOOPBACK_ONLY)
+    own = PEERS / "bin" / program
+    command = [own if own.exists() else program, *arguments]
+    environment = LOOPBACK_ONLY | {"NODE_PATH": str(PEERS / "node_modules")}
+    return run(command, statuses=statuses, environment=environment)
 
 
-def paired(label, first, second, answer_of=None, second_answer_of=None, *, pairs=PAIRS):
-    """Print two sides' costs, and give the median ratio of wall times, second over first.
+def paired(label, first, second, answer_of=None, second_answer_of=None, *, pairs=PAIRS, by="wall"):
+    """Print two sides' costs, and give the median ratio of their wall times, second over first.
 
     `answer_of` makes a set of a side's output; the sets of a pair must be equal.
+    `by` may be "CPU".
     """
     first()  # This brings the site's files into memory.
     runs = [(first(), second()) for _ in range(pairs)]
@@ -82,16 +90,16 @@ def paired(label, first, second, answer_of=None, second_answer_of=None, *, pairs
         if expected != got or not got:
             sys.exit(f"{label}: the answers are empty, or differ in {list(expected ^ got)[:5]}")
     print(label)
-    ratios = []
+    ratios = {}
     for at, (name, unit) in enumerate((("wall", "s"), ("CPU", "s"), ("memory", "MB"))):
         one, other = (median(pair[side][at] for pair in runs) for side in (0, 1))
         each = [b[at] / a[at] for a, b in runs]
-        ratios.append(median(each))
+        ratios[name] = median(each)
         print(
             f"  {name:7}{one:7.2f} {unit:3}and{other:8.2f} {unit:3}"
-            f"ratio {ratios[-1]:5.2f} ({min(each):.2f} to {max(each):.2f})"
+            f"ratio {ratios[name]:5.2f} ({min(each):.2f} to {max(each):.2f})"
         )
-    return ratios[0]
+    return ratios[by]
 
 
 def judge(job, figure, unit, *, at_least=None, at_most=None):

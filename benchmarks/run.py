@@ -13,7 +13,7 @@ from measure import ROOT, install_peers
 
 FOLDER = ROOT / "benchmarks"
 PAGE = ROOT / "docs/reference/performance.md"
-FIRST = ["crawl", "audit", "hosts", "growth", "startup"]
+FIRST = ["crawl", "audit", "hosts", "growth", "memory", "startup"]
 ON_REAL_PAGES = ["signs", "content/score"]
 TOLD_ELSEWHERE = {*ON_REAL_PAGES, "listings", "lists"}
 """The manual has their figures in its prose, so they add only their targets."""
@@ -64,6 +64,15 @@ def figures(outputs):
             yield f"`benchmarks/{name}.py`\n\n```text\n{text}\n```"
 
 
+def with_earlier(rows, blocks):
+    """Add what the page has from the scripts that gave nothing this time."""
+    page = PAGE.read_text()
+    rows = [*filter(is_row, page.splitlines()), *rows]
+    blocks = [*re.findall(r"`benchmarks/\S+`\n\n```text\n.*?\n```", page, re.DOTALL), *blocks]
+    by_job = {row.split(" | ")[0]: row for row in rows}
+    return by_job.values(), {block.partition("\n")[0]: block for block in blocks}.values()
+
+
 def write(**parts):
     """Replace what stands between `<!-- NAME -->` and `<!-- /NAME -->`."""
     page = PAGE.read_text()
@@ -76,17 +85,24 @@ def write(**parts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help=f"put the figures into {PAGE.name}")
+    parser.add_argument("names", nargs="*", help="run only these scripts, such as crawl")
+    parser.add_argument("--skip", action="append", default=[], help="leave out this script")
     arguments = parser.parse_args()
-    setting = machine()
+    every, setting = scripts(), machine()
+    if unknown := {*arguments.names, *arguments.skip} - {*every}:
+        parser.error(f"there is no {', '.join(unknown)}; choose from {', '.join(every)}")
     install_peers()
-    outputs = {name: output_of(name) for name in scripts()}
-    rows = [line for lines in outputs.values() for line in lines or () if is_row(line)]
-    table = "\n".join([*TABLE_HEAD, *rows, "", setting])
-    print(f"\n{table}")
-    if failed := [name for name, lines in outputs.items() if lines is None]:
-        sys.exit(f"These failed: {', '.join(failed)}")
+    names = [name for name in arguments.names or every if name not in arguments.skip]
+    outputs = {name: lines for name in names if (lines := output_of(name)) is not None}
+    rows = [line for lines in outputs.values() for line in lines if is_row(line)]
+    print("", *TABLE_HEAD, *rows, "", setting, sep="\n")
     if arguments.write:
-        write(targets=table, figures="\n\n".join(figures(outputs)))
+        blocks = figures(outputs)
+        if outputs.keys() != {*every}:
+            rows, blocks = with_earlier(rows, blocks)
+        write(targets="\n".join([*TABLE_HEAD, *rows, "", setting]), figures="\n\n".join(blocks))
+    if failed := [name for name in names if name not in outputs]:
+        sys.exit(f"These failed, and keep their earlier figures: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
