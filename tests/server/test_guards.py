@@ -9,6 +9,7 @@ from support.api import client_of, command, serving, sql_lines
 from support.site import Reply, Site
 
 from webquery.cli.main import run
+from webquery.server.console.listing.routes import router as listing_routes
 from webquery.settings.fields import Confinement
 
 TOKEN = "operators-token-4711"
@@ -64,6 +65,28 @@ def test_a_private_server_that_is_not_named_is_refused(guarded, allowed, site, h
         assert guarded.get("/forms", params={"url": url}).status_code == 403
         assert sql_lines(guarded, TITLE, {"url": url})[-1]["error"]["status"] == 403
     assert not site.requests
+
+
+def test_the_console_s_own_calls_are_guarded(guarded, allowed, site):
+    url, listing = site.serve("/", CANARY, type="text/css"), "/console/listing"
+    archive = {"archive": "0" * 32}
+    found = guarded.post(f"{listing}/find", json=archive | {"url": url})
+    asked = {"query": TITLE, "params": {"url": url}, "doubts": [], "replays": False}
+    read = guarded.post(f"{listing}/rows", json=archive | {"asked": asked})
+    for answer in (found, read):
+        assert json.loads(answer.text.splitlines()[-1])["error"]["status"] == 403
+
+    own = allowed.serve("/own.css", body="p { color: teal }", type="text/css")
+    source = f'<link rel=stylesheet href="{url}"><link rel=stylesheet href="{own}">'
+    page = {"url": allowed.url(), "media_type": "text/html", "source": source}
+    assert "teal" in guarded.post(f"{listing}/copy", json=page).json()["html"]
+    pictures = {"page": allowed.url(), "pictures": [url]}
+    assert guarded.post(f"{listing}/pictures", json=pictures).json() == [None]
+    assert not site.requests
+
+    paths = [route.path for route in listing_routes.routes] + ["/console/parquet", "/api"]
+    with client_of(str(guarded.base_url)) as stranger:
+        assert {stranger.post(path).status_code for path in paths} == {401}
 
 
 @pytest.mark.parametrize("start", ["request($url, json := {'a': 1})", "graphql($url, '{a}')"])

@@ -183,6 +183,12 @@ def test_no_two_verdicts_look_alike(tab, site):
     tab.page.get_by_role("button", name="Run SQL").click()
     note("page 1 only: 4 of 8")
     assert len(looks) == 4
+    assert tab.console.download("CSV")[0] == "partial-127.0.0.1.csv"
+
+    tab.page.fill("#get-query", tab.sql.replace("r.*", "r.title"))
+    expect(tab.page.get_by_role("group", name="Columns")).to_contain_text("as you wrote them")
+    tab.page.get_by_role("button", name="Undo").click()
+    expect(tab.page.get_by_label("Remove price")).to_be_visible()
 
 
 def test_a_doubt_about_the_list_outlasts_a_change_of_columns(tab, site):
@@ -214,6 +220,14 @@ def test_data_is_shaped_too_and_pages_that_are_gone_are_fetched_anew(tab, site):
     tab.expect_columns("id", "who", "tags", verdict=re.compile("^Complete"))
     assert tab.rows[0] == ["007", "Ann", '["a"]']
     assert sum(path.startswith("/people") for path in site.requested_paths) == 2
+
+
+def test_stop_ends_the_search_for_the_list(tab, site, gate):
+    tab.get(serve_shop(site, pager=f"<a rel=next href={gate.url}>Next</a>"), "Running")
+    expect(tab.page.locator("#get-counts")).to_contain_text("3 requests")
+    tab.page.keyboard.press("Escape")
+    expect(tab.verdict).to_have_text("Stopped")
+    expect(tab.page.get_by_role("button", name="Get rows")).to_be_visible()
 
 
 def test_the_page_is_styled_but_neither_runs_nor_loads_anything(tab, site, origin):

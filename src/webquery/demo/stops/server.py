@@ -20,8 +20,8 @@ def serve(web: DemoWeb) -> Iterator[dict[str, str]]:
         server = make_server(listener, settings, Limits(), Access(origins=frozenset([climbing])))
         with server.in_background() as api:
             yield {
-                "The console": f"{api}/#v=1&tool=sql&$url={web.origins['library']}/",
+                "The console": f"{api}/#v=1&tool=get&url={web.origins['library']}/catalogue",
                 "The tutorial": f"{api}/manual/tutorial.md",
-                "The API": f"{api}/openapi.json",
+                "The API": f"{api}/api",
                 "A page on /select": f"{climbing}/?api={api}",
             }

@@ -36,6 +36,13 @@ FROM Document d SUCH THAT $url ->* d,
 WHERE a.kind IN ('local', 'global')""",
         "graph",
     ),
+    "listing": Template(
+        "All rows",
+        "A list's records, from every page",
+        """SELECT r.*
+FROM Document p SUCH THAT $url [next]* p,
+     Record r SUCH THAT base = p MATCHES AUTO""",
+    ),
     "table": Template(
         "Table to CSV",
         "The rows of a table, feed or file",

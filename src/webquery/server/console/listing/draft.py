@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -29,6 +29,8 @@ class QueryDraft:
     query: str
     star: str
     """The piece of the SELECT list that gives the range's columns."""
+    range: str
+    """The piece of the FROM clause that `spec` is written as."""
     spec: RecordSpec
     columns: Sequence[ShownColumn] | None
     """None while the source names its own."""
@@ -37,15 +39,20 @@ class QueryDraft:
     def of(cls, query: str, spec: RecordSpec) -> Self:
         star = _STAR.search(query)
         columns = spec.columns and [ShownColumn(spec=c, label=c.name) for c in spec.columns]
-        return cls(query=query, star=star[0] if star else "r.*", spec=spec, columns=columns or None)
+        return cls(
+            query=query,
+            star=star[0] if star else "r.*",
+            range=range_text("r", "p", spec),
+            spec=spec,
+            columns=columns or None,
+        )
 
 
 def run_rewrite(_: Settings, draft: QueryDraft, columns: Sequence[ShownColumn]) -> QueryDraft:
     """Give the draft with these columns. What the user wrote round them stays, and so does a
     removed column that the query still needs, which is then only left out of the result.
     """
-    old_range = range_text("r", "p", draft.spec)
-    before, found, after = draft.query.partition(old_range)
+    before, found, after = draft.query.partition(draft.range)
     if not found or draft.star not in before:
         raise UsageError(
             "The columns were changed in the SQL, so they can now be changed only there",
@@ -53,9 +60,10 @@ def run_rewrite(_: Settings, draft: QueryDraft, columns: Sequence[ShownColumn]) 
         )
     _check_labels(columns)
     rest = before.replace(draft.star, "", 1) + after
-    is_distinct = f"DISTINCT {draft.star}" in before
     # Without one of its columns, DISTINCT would take different records for the same.
+    is_distinct = f"DISTINCT {draft.star}" in before
     known = {c.name: c for c in draft.spec.columns or [each.spec for each in draft.columns or ()]}
+    columns = [_apart_from(known, each) for each in columns]
     shown = {each.spec.name for each in columns}
     hidden = [c for n, c in known.items() if n not in shown and (is_distinct or _is_used(n, rest))]
     columns = _renamed_in_place(columns, {c.name.lower() for c in hidden}, rest)
@@ -63,8 +71,17 @@ def run_rewrite(_: Settings, draft: QueryDraft, columns: Sequence[ShownColumn]) 
     star = _star(columns, hidden)
     if is_distinct and hidden:
         star = f"ON ({', '.join(f'r.{name_text(c.name)}' for c in spec.columns or ())}) {star}"
-    query = before.replace(draft.star, star, 1) + range_text("r", "p", spec) + after
-    return QueryDraft(query=query, star=star, spec=spec, columns=columns)
+    written = range_text("r", "p", spec)
+    query = before.replace(draft.star, star, 1) + written + after
+    return QueryDraft(query=query, star=star, range=written, spec=spec, columns=columns)
+
+
+def _apart_from(known: Mapping[str, ColumnSpec], column: ShownColumn) -> ShownColumn:
+    """Keep a new column from taking the place of a hidden one that has its name."""
+    spec = column.spec
+    while spec.selector and spec.name in known and known[spec.name].selector != spec.selector:
+        spec = replace(spec, name=f"{spec.name}_2")
+    return replace(column, spec=spec)
 
 
 def _star(columns: Sequence[ShownColumn], hidden: Sequence[ColumnSpec]) -> str:

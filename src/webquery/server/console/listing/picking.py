@@ -24,9 +24,11 @@ class ListInPage:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ClickInPage(ListInPage):
-    """A click on the element of this number."""
+class ClickInPage:
+    """A click on the element of this number, and the range if one reads the page's elements."""
 
+    page: FirstPage
+    spec: RecordSpec | None
     number: int
 
 
@@ -53,8 +55,8 @@ def run_click(settings: Settings, click: ClickInPage) -> dict[str, Any]:
     if not 0 <= click.number < len(numbers):
         raise UsageError("That is no part of the page", remedy="click a value", code="bad-pick")
     element = list(numbers)[click.number]
-    fields = ListFields(page, click.spec, settings)
-    if record := fields.record_at(element):
+    fields = click.spec and ListFields(page, click.spec, settings)
+    if fields and (record := fields.record_at(element)):
         return {"fields": [_described(each) for each in fields.fields_at(element, record)]}
     around = [numbers[each] for each in lineage(element)[::-1]]
     return {"around": around, "text": visible_text(element)[:_LONGEST_SAMPLE]}

@@ -57,6 +57,16 @@ export class ColumnBar {
     if (focused >= 0) (buttons[focused] ?? buttons.at(-1)).focus();
   }
 
+  showWrittenByHand() {
+    this.#node.hidden = false;
+    setChildren(
+      this.#node,
+      element("h2", {}, "Columns"),
+      element("span", {}, "are as you wrote them in the SQL."),
+      element("button", { onclick: this.#actions.undo }, "Undo"),
+    );
+  }
+
   #chip(column, at) {
     const { label, spec } = column;
     const { highlight, change } = this.#actions;
@@ -66,7 +76,13 @@ export class ColumnBar {
       detail < 2 && change((all) => all.filter((each) => each.label !== label));
     return element(
       "span",
-      { class: "chip", onpointerenter: point, onfocusin: point, onpointerleave: leave, onfocusout: leave },
+      {
+        class: "chip",
+        onpointerenter: point,
+        onfocusin: point,
+        onpointerleave: leave,
+        onfocusout: leave,
+      },
       element(
         "button",
         { title: "Rename it or change its type", onclick: () => this.#edit(column) },
@@ -74,7 +90,11 @@ export class ColumnBar {
         " ",
         element("small", {}, typeName(spec.type).toLowerCase()),
       ),
-      element("button", { "aria-label": `Remove ${label}`, title: "Remove it", onclick: remove }, "×"),
+      element(
+        "button",
+        { "aria-label": `Remove ${label}`, title: "Remove it", onclick: remove },
+        "×",
+      ),
     );
   }
 
@@ -91,7 +111,9 @@ export class ColumnBar {
       const [newLabel, type] = [form.elements.label.value.trim(), form.elements.type.value];
       if (submitter.value !== "apply" || (newLabel === label && type === spec.type)) return;
       const edited = (each) => ({ label: newLabel, spec: { ...each.spec, type } });
-      this.#actions.change((all) => all.map((each) => (each.label === label ? edited(each) : each)));
+      this.#actions.change((all) =>
+        all.map((each) => (each.label === label ? edited(each) : each)),
+      );
     };
     dialog.showModal();
     form.elements.label.select();
@@ -112,7 +134,10 @@ export class ColumnBar {
     dialog.showModal();
     try {
       const fields = await this.#actions.spareFields();
-      setChildren(list, fields.length ? fields.map(button) : hint("Each field is a column already."));
+      setChildren(
+        list,
+        fields.length ? fields.map(button) : hint("Each field is a column already."),
+      );
       list.querySelector("button")?.focus();
     } catch (error) {
       setChildren(list, hint(error.message));

@@ -9,7 +9,8 @@ const BY_NUMBER = { 1: "Read the likeliest list anyway", 2: "Read the other list
 /** Give a message in this tab's words, and a button for each list that it names. */
 export function withoutFlags(message, chooseList) {
   const buttons = Array.from(message.matchAll(LIST_FLAG), ([, number, verb]) => {
-    const words = verb === "accepts" ? "It is the right list" : BY_NUMBER[number] ?? "Read that list";
+    const words =
+      verb === "accepts" ? "It is the right list" : (BY_NUMBER[number] ?? "Read that list");
     return element("button", { onclick: () => chooseList(Number(number)) }, words);
   });
   const text = message

@@ -16,7 +16,9 @@ export class PagePane {
   #loading = new AbortController();
   #copy;
   #isReady = false;
+  #lists = [];
   #marks = null;
+  #markedKey;
   #chosen = null;
 
   /** `onClick(number)` gets the element that was clicked, and `onList(number)` a list's, from 1. */
@@ -36,9 +38,9 @@ export class PagePane {
   show({ page, format, excerpt, lists }, number) {
     byId("get-source").hidden = false;
     byId("get-keys").hidden = !page;
-    this.lists = lists;
+    this.#lists = lists;
     this.#offerLists(number);
-    this.#marks = null;
+    this.#marks = this.#markedKey = null;
     if (page) return page.source === this.#page?.source ? this.#draw() : this.#load(page);
     this.#unload();
     const about = `This is ${format.toUpperCase()}, so each of its fields is a column already.`;
@@ -55,25 +57,25 @@ export class PagePane {
     setChildren(byId("get-hint"), content);
   }
 
-  /** Mark the records and values that a range reads. */
+  /** Mark the records and values that a range reads; null for none. */
   async mark(spec) {
-    const page = this.#page;
-    if (!page) return;
-    const asked = (this.marking = ask("marks", { page, spec }));
-    const marks = await asked.catch(() => ({ count: 0, records: [], columns: [] }));
-    if (asked !== this.marking || page !== this.#page) return;
-    const isFirst = !this.#marks;
+    const [page, key] = [this.#page, JSON.stringify(spec)];
+    if (!page || key === this.#markedKey) return;
+    const isOtherList = !this.#marks?.count;
+    this.#markedKey = key;
+    const marks = spec && (await ask("marks", { page, spec }).catch(() => null));
+    if (key !== this.#markedKey || page !== this.#page) return;
     this.#marks = marks;
     this.#draw();
-    if (!isFirst) return;
-    const shares = ({ numbers }) => numbers.filter((each) => marks.records.includes(each)).length;
-    this.#offerLists(this.lists.findIndex((list) => shares(list) > marks.records.length / 2) + 1);
+    if (!marks?.count) return this.say("No records are marked in this page.");
+    if (!isOtherList) return;
+    const records = new Set(marks.records);
+    const isMarked = ({ numbers }) =>
+      numbers.filter((n) => records.has(n)).length > records.size / 2;
+    this.#offerLists(this.#lists.findIndex(isMarked) + 1);
     this.#frame.send("reveal");
-    this.say(
-      marks.count
-        ? `${counted(marks.count, "record")} marked on the first page. Click a value to add it as a column.`
-        : "No records are marked on this page. Click one to read its list.",
-    );
+    const found = `${counted(marks.count, "record")} marked on the first page.`;
+    this.say(`${found} Click a value to add it as a column.`);
   }
 
   /** Make one column's values stand out; null for none. */
@@ -83,12 +85,13 @@ export class PagePane {
   }
 
   #offerLists(current) {
-    const options = this.lists.flatMap(({ count, sample }, at) => {
+    const options = this.#lists.flatMap(({ count, sample }, at) => {
       const text = [counted(count, "record"), sample].filter(Boolean).join(": ");
       const attributes = { value: at + 1, selected: at + 1 === current };
       return at < LISTS_OFFERED || attributes.selected ? element("option", attributes, text) : [];
     });
-    const other = !current && element("option", { selected: true, disabled: true }, "The rows shown");
+    const other =
+      !current && element("option", { selected: true, disabled: true }, "The rows shown");
     setChildren(byId("get-list"), other, options);
     byId("get-list").disabled = byId("get-list").length < 2;
   }

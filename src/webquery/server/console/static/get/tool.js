@@ -53,6 +53,7 @@ export class GetTool {
   constructor(openSql) {
     byId("get-query").addEventListener("input", () => {
       this.#result.stale = this.#editor.text !== this.#draft.query;
+      this.#showColumns();
     });
     byId("get-sql-form").addEventListener("submit", (event) => {
       event.preventDefault();
@@ -68,7 +69,7 @@ export class GetTool {
 
   get fields() {
     const { url, search, details } = this.form.elements;
-    const isShaped = this.#draft && (this.#earlier.length || !this.#listing);
+    const isShaped = this.#isShaped;
     const { query, ...draft } = isShaped ? this.#draft : {};
     const { number, like } = this.#wanted ?? {};
     return {
@@ -86,7 +87,8 @@ export class GetTool {
     const { elements } = this.form;
     [elements.url.value, elements.search.value] = [url, search];
     elements.details.checked = Boolean(details);
-    this.#requests.stop();
+    // An empty request replaces a running one, whose result would not be that of these fields.
+    if (this.form.ariaBusy === "true") this.#requests.run(async () => {});
     this.#forget();
     const { like, ...draft } = parsed(shape);
     this.#wanted = { ...this.#source, number: Number(list) || null, like };
@@ -96,7 +98,10 @@ export class GetTool {
 
   get findings() {
     const { query = "", ...fields } = this.fields;
-    return [...credentialFindings({ form: this.form, fields }), ...secretsOf({ query, params: {} })];
+    return [
+      ...credentialFindings({ form: this.form, fields }),
+      ...secretsOf({ query, params: {} }),
+    ];
   }
 
   run() {
@@ -104,8 +109,7 @@ export class GetTool {
     url.value = withScheme(url.value.trim());
     // The same URL again is a wish for fresh rows, and the columns stay as they were shaped.
     if (!this.#isSameSource) return this.#find(this.#source);
-    const isShaped = this.#draft && (this.#earlier.length || !this.#listing);
-    return this.#find(this.#wanted, isShaped && { ...this.#draft, query: this.#editor.text });
+    return this.#find(this.#wanted, this.#isShaped && { ...this.#draft, query: this.#editor.text });
   }
 
   stop() {
@@ -119,6 +123,11 @@ export class GetTool {
 
   get #isSameSource() {
     return Object.entries(this.#source).every(([name, value]) => this.#wanted?.[name] === value);
+  }
+
+  /** Whether the query is another than the one that `get` found. */
+  get #isShaped() {
+    return Boolean(this.#draft) && this.#editor.text !== this.#listing?.draft.query;
   }
 
   #chooseList(number, like) {
@@ -170,7 +179,9 @@ export class GetTool {
   #setListing(listing, shaped) {
     this.#listing = listing;
     if (shaped) this.#earlier = [listing.draft];
-    this.#page.show(listing, this.#wanted.number ?? (this.#wanted.like ? 0 : 1));
+    const { auto, options } = listing.draft.spec;
+    const isNumbered = !this.#wanted.like && !auto && !options.inside;
+    this.#page.show(listing, this.#wanted.number ?? Number(isNumbered));
     const notes = [...listing.doubts.map(({ detail }) => detail), ...listing.notes];
     setChildren(
       byId("get-notes"),
@@ -189,13 +200,30 @@ export class GetTool {
   #setDraft(draft) {
     this.#draft = draft;
     byId("get-sql").hidden = false;
-    if (this.#editor.text !== draft.query) {
-      byId("get-query").value = draft.query;
-      byId("get-query").dispatchEvent(new Event("input", { bubbles: true }));
-    }
+    if (this.#editor.text !== draft.query) byId("get-query").value = draft.query;
+    byId("get-query").dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  /** Whether the SQL still has the list and the columns as clicks have made them. */
+  get #followsClicks() {
+    return [this.#draft.star, this.#draft.range].every((piece) =>
+      this.#editor.text.includes(piece),
+    );
+  }
+
+  /** The range with just the columns shown; null if it reads no elements of the page. */
+  get #range() {
+    const { spec, columns } = this.#draft;
+    if (!this.#listing.page || spec.auto || spec.options.inside) return null;
+    return { ...spec, columns: columns?.map((each) => each.spec) };
+  }
+
+  #showColumns() {
     if (!this.#listing) return;
-    this.#columns.show(draft.columns ?? [], { canUndo: this.#earlier.length > 0 });
-    this.#page.mark(draft.spec);
+    const canUndo = this.#earlier.length > 0 || this.#editor.text !== this.#draft.query;
+    if (this.#followsClicks) this.#columns.show(this.#draft.columns ?? [], { canUndo });
+    else this.#columns.showWrittenByHand();
+    this.#page.mark(this.#followsClicks ? this.#range : null);
   }
 
   #call(query) {
@@ -242,7 +270,8 @@ export class GetTool {
   }
 
   #runEdited() {
-    if (this.#editor.text !== this.#draft.query) this.#advance({ ...this.#draft, query: this.#editor.text });
+    if (this.#editor.text !== this.#draft.query)
+      this.#advance({ ...this.#draft, query: this.#editor.text });
     this.#runDraft({ isFresh: true });
   }
 
@@ -271,6 +300,7 @@ export class GetTool {
   }
 
   #undo() {
+    if (this.#editor.text !== this.#draft.query) return this.#setDraft(this.#draft);
     if (!this.#earlier.length) return;
     this.#setDraft(this.#earlier.pop());
     this.#runDraft();
@@ -279,7 +309,9 @@ export class GetTool {
   async #pick(number) {
     const { page, lists } = this.#listing;
     const columns = this.#draft.columns ?? [];
-    const { fields, around, text } = await ask("click", { page, spec: this.#draft.spec, number });
+    if (!this.#followsClicks)
+      return this.#page.say("The columns are as you wrote them in the SQL.");
+    const { fields, around, text } = await ask("click", { page, spec: this.#range, number });
     if (page !== this.#listing?.page) return;
     if (!fields) return this.#offerList(lists, around, text);
     const shownAs = ({ spec, isNew }) => !isNew && columns.find((c) => c.spec.name === spec.name);
@@ -289,7 +321,11 @@ export class GetTool {
       await this.#change((all) => [...all, column]);
       this.#page.say("Added the column ", element("b", {}, column.label), ".");
     } else if (fields.length) {
-      this.#page.say("That is the column ", element("b", {}, shownAs(fields[0]).label), " already.");
+      this.#page.say(
+        "That is the column ",
+        element("b", {}, shownAs(fields[0]).label),
+        " already.",
+      );
     } else {
       this.#page.say("That is no single value. Click right on a text, a link or a picture.");
     }
@@ -298,16 +334,15 @@ export class GetTool {
   #offerList(lists, around, text) {
     const holding = around.map((each) => lists.findIndex(({ numbers }) => numbers.includes(each)));
     const at = holding.find((index) => index >= 0);
-    const onclick = () => (at >= 0 ? this.#chooseList(at + 1) : this.#chooseList(null, { value: text }));
+    const onclick = () =>
+      at >= 0 ? this.#chooseList(at + 1) : this.#chooseList(null, { value: text });
     const offer = (at >= 0 || text) && element("button", { onclick }, "Read its list instead");
     this.#page.say("That is outside the marked records. ", offer);
   }
 
   async #spareFields() {
-    const { page } = this.#listing;
-    const { spec, columns } = this.#draft;
-    if (page) return ask("fields", { page, spec: { ...spec, columns: columns.map((c) => c.spec) } });
-    const shown = new Set(columns.map((each) => each.spec.name));
+    if (this.#range) return ask("fields", { page: this.#listing.page, spec: this.#range });
+    const shown = new Set(this.#draft.columns.map((each) => each.spec.name));
     return (this.#listing.draft.columns ?? []).filter((each) => !shown.has(each.spec.name));
   }
 

@@ -10,7 +10,12 @@ function schemaView([name, { description, properties }]) {
     key,
     [element("small", {}, typeText(schema)), " ", prose(schema.description)],
   ]);
-  const summary = element("summary", {}, element("code", {}, name), element("span", {}, prose(description)));
+  const summary = element(
+    "summary",
+    {},
+    element("code", {}, name),
+    element("span", {}, prose(description)),
+  );
   return element("details", { class: "card" }, summary, element("div", {}, factTable(facts)));
 }
 

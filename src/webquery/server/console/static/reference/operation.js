@@ -35,13 +35,25 @@ function inputsOf({ parameters = [], requestBody }) {
 
 function control({ name, required, schema }) {
   const choices = schema.type === "boolean" ? ["true", "false"] : schema.enum;
-  const usual = schema.default === undefined || schema.default === null ? "" : String(schema.default);
+  const usual =
+    schema.default === undefined || schema.default === null ? "" : String(schema.default);
   if (choices) {
     const options = choices.map((choice) => element("option", {}, choice));
-    return element("select", { name }, element("option", { value: "" }, usual && `(${usual})`), options);
+    return element(
+      "select",
+      { name },
+      element("option", { value: "" }, usual && `(${usual})`),
+      options,
+    );
   }
   const [example = ""] = schema.examples ?? [];
-  const attributes = { name, required, placeholder: usual, spellcheck: "false", autocapitalize: "off" };
+  const attributes = {
+    name,
+    required,
+    placeholder: usual,
+    spellcheck: "false",
+    autocapitalize: "off",
+  };
   return example ? element("textarea", attributes, example) : element("input", attributes);
 }
 
@@ -50,7 +62,12 @@ function field(input) {
   return element(
     "label",
     {},
-    element("span", {}, element("code", {}, input.name), element("small", {}, about.filter(Boolean).join(", "))),
+    element(
+      "span",
+      {},
+      element("code", {}, input.name),
+      element("small", {}, about.filter(Boolean).join(", ")),
+    ),
     control(input),
     prose(input.description ?? input.schema.description),
   );
@@ -66,7 +83,12 @@ function trialForm(operation) {
     { autocomplete: "off" },
     inputs.filter(isMain).map(field),
     others.length > 0 &&
-      element("details", {}, element("summary", {}, `${others.length} more parameters`), others.map(field)),
+      element(
+        "details",
+        {},
+        element("summary", {}, `${others.length} more parameters`),
+        others.map(field),
+      ),
     command,
     element(
       "div",
@@ -99,7 +121,11 @@ function responsesView({ responses }) {
 
 export function operationView(operation) {
   const { method, path, summary, description } = operation;
-  const title = [element("b", { class: "tag" }, method), element("code", {}, path), element("span", {}, summary)];
+  const title = [
+    element("b", { class: "tag" }, method),
+    element("code", {}, path),
+    element("span", {}, summary),
+  ];
   return element(
     "details",
     { class: "card", id: `${method}${path}`.toLowerCase().replace("/", "-") },

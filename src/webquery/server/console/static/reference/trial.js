@@ -56,11 +56,13 @@ export async function send({ method, url, body }, view, signal) {
     text,
   );
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let room = LONGEST_SHOWN; room >= 0; ) {
+  for (let room = LONGEST_SHOWN; room >= 0;) {
     const { value, done } = await reader.read();
     if (done) return;
     text.append(value.slice(0, room));
     room -= value.length;
   }
-  view.append(`The call was ended after ${formatNumber(LONGEST_SHOWN)} characters. curl gives all.`);
+  view.append(
+    `The call was ended after ${formatNumber(LONGEST_SHOWN)} characters. curl gives all.`,
+  );
 }

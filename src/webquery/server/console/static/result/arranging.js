@@ -58,7 +58,10 @@ function termsOf(filter, columns) {
   const names = columns.map(folded);
   const choices = names.map((name) => name.replace(/[^\w\s]/g, "\\$&")).join("|");
   const operators = [...Object.keys(COMPARISONS), ":"].join("|");
-  const term = new RegExp(`(?:(${choices})\\s*(${operators})\\s*|(?=\\S))(?:"([^"]*)"?|(\\S*))`, "g");
+  const term = new RegExp(
+    `(?:(${choices})\\s*(${operators})\\s*|(?=\\S))(?:"([^"]*)"?|(\\S*))`,
+    "g",
+  );
   return Array.from(folded(filter).matchAll(term), ([, name, operator, phrase, word]) => {
     const [at, value] = [names.indexOf(name), phrase ?? word];
     if (!value) return () => true;

@@ -64,7 +64,12 @@ const WRITERS = { CSV: asCsv, JSON: asJson, Parquet: asParquet };
 
 async function download(format, getResult) {
   const { name = "answer", isFiltered, report, ...result } = await getResult();
-  const parts = [!report?.complete && "incomplete", name, isFiltered && "filtered"];
+  const hasMore = report?.verdict === "more-pages";
+  const parts = [
+    report?.complete ? hasMore && "partial" : "incomplete",
+    name,
+    isFiltered && "filtered",
+  ];
   // More rows may come while the file is written.
   const file = await WRITERS[format]({ ...result, rows: result.rows.slice() });
   const href = URL.createObjectURL(file);

@@ -27,11 +27,13 @@ export function basisLines({ basis, gaps, listings }) {
   const awaited = gaps.find(({ code, url }) => code === "stopped" && url);
   const [gap] = gaps.filter(({ code }) => code !== "stopped");
   const [range, other] = new Set(listings.map((listing) => listing.range));
-  const unnamed = (line) => (!other && line.startsWith(`${range}: `) ? line.slice(range.length + 2) : line);
+  const unnamed = (line) =>
+    !other && line.startsWith(`${range}: `) ? line.slice(range.length + 2) : line;
   return [
     awaited && `Stopped while waiting for ${awaited.url}`,
     ...basis.split("\n").map(unnamed),
-    gap && `${gaps.length > 1 ? "The first gap" : "The gap"}: ${gap.detail}${gap.url ? ` (${gap.url})` : ""}`,
+    gap &&
+      `${gaps.length > 1 ? "The first gap" : "The gap"}: ${gap.detail}${gap.url ? ` (${gap.url})` : ""}`,
   ].filter(Boolean);
 }
 
