@@ -222,12 +222,12 @@ def test_data_is_shaped_too_and_pages_that_are_gone_are_fetched_anew(tab, site):
     assert sum(path.startswith("/people") for path in site.requested_paths) == 2
 
 
-def test_stop_ends_the_search_for_the_list(tab, site, gate):
+def test_stop_during_the_search_for_the_list_keeps_the_rows_so_far(tab, site, gate):
     tab.get(serve_shop(site, pager=f"<a rel=next href={gate.url}>Next</a>"), "Running")
-    expect(tab.page.locator("#get-counts")).to_contain_text("3 requests")
+    expect(tab.page.locator("#get-counts")).to_contain_text("1 document")
     tab.page.keyboard.press("Escape")
-    expect(tab.verdict).to_have_text("Stopped")
-    expect(tab.page.get_by_role("button", name="Get rows")).to_be_visible()
+    tab.expect_columns("title", "url", "price", "code", verdict="Stopped")
+    assert len(tab.rows) == 4
 
 
 def test_the_page_is_styled_but_neither_runs_nor_loads_anything(tab, site, origin):

@@ -75,11 +75,15 @@ class WrittenQuery:
 
 
 def start(
-    wanted: Wanted, settings: Settings, on_ledger: Callable[[Ledger], None] = lambda _: None
+    wanted: Wanted,
+    settings: Settings,
+    on_ledger: Callable[[Ledger], None] = lambda _: None,
+    on_store: Callable[[PageStore], None] = lambda _: None,
 ) -> tuple[Run, WrittenQuery]:
     """Find the listing's query, and give its run, which goes on from the pages already fetched.
 
     `on_ledger` gets the run's ledger before any request, to show progress or to cancel.
+    `on_store` gets its store, to stop with the pages that have arrived.
     """
     ledger = Ledger()
     on_ledger(ledger)
@@ -88,6 +92,7 @@ def start(
     with ExitStack() as stack:
         store = PageStore(settings, ledger)
         stack.callback(store.close)
+        on_store(store)
         written = _write(store, wanted)
         run = Run(written.text, {}, settings, pages=store)
         stack.pop_all()

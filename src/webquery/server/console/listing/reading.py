@@ -10,7 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from webquery.documents.page import Page
 from webquery.documents.text import visible_text
-from webquery.errors import Cancelled, UsageError
+from webquery.errors import Error, UsageError
 from webquery.jobs.get.query import Wanted, WrittenQuery, start
 from webquery.pages.store import PageStore
 from webquery.records.auto.choice import data_choices
@@ -91,18 +91,25 @@ def run_again(
 
 def _started(wanted: Wanted, settings: Settings, emit: Emit) -> tuple[Run, WrittenQuery]:
     """Start as `get` does, which may look at many pages first: tell of those, and heed a stop."""
-    ledgers: list[Ledger] = []
+    stores: list[PageStore] = []
 
     def tick() -> None:
-        for ledger in ledgers:
-            ledger.cancelled = asked_to_stop.is_set()
-            emit(line("progress", {"documents": ledger.documents, "requests": ledger.requests}))
+        for store in stores:
+            store.is_stopping = asked_to_stop.is_set()
+            emit(
+                line(
+                    "progress",
+                    {"documents": len(store.documents), "requests": store.ledger.requests},
+                )
+            )
 
     try:
         with ticking(_PROGRESS_SECONDS, tick):
-            return start(wanted, settings, ledgers.append)
-    except Cancelled:
-        raise stopped_error() from None
+            return start(wanted, settings, on_store=stores.append)
+    except Error:
+        if asked_to_stop.is_set():
+            raise stopped_error() from None
+        raise
 
 
 def _with_archive(settings: Settings, archive: Path, *, replays: bool) -> Settings:

@@ -11,7 +11,7 @@ export function withoutFlags(message, chooseList) {
   const buttons = Array.from(message.matchAll(LIST_FLAG), ([, number, verb]) => {
     const words =
       verb === "accepts" ? "It is the right list" : (BY_NUMBER[number] ?? "Read that list");
-    return element("button", { onclick: () => chooseList(Number(number)) }, words);
+    return element("button", { onclick: () => chooseList({ number: Number(number) }) }, words);
   });
   const text = message
     .replace(LIST_FLAG, "")

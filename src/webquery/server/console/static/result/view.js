@@ -81,10 +81,6 @@ export class ResultView {
     this.#node.classList.toggle("stale", isStale);
   }
 
-  get columns() {
-    return this.#data.columns.map((name, at) => ({ name, type: this.#data.types?.[at] }));
-  }
-
   /** `fetchedAt` is a Date, if the query reads pages that were fetched before. */
   begin(view = "rows", { fetchedAt } = {}) {
     if (this.#data?.state !== "running" && this.#data?.columns.length) this.#earlier = this.#data;
