@@ -1,66 +1,60 @@
-"""What a page costs the coordinator of a cluster, and what a worker, on PostgreSQL's manual.
+"""What a cluster leaves to its coordinator, on eight servers that each have PostgreSQL's manual.
 
-All run on this machine, so the clock says little; CPU time and memory are what carries over.
+All run on this machine, so the clock says little; CPU time is what carries over.
 """
 
-import resource
-import time
+from contextlib import ExitStack
+from statistics import median
+from time import process_time
 
-import measure  # noqa: F401 (it puts the tests' helpers on the path)
-import psutil
-from support.cluster import Cluster
+from measure import PAIRS, judge, sql
+from support.cluster import local_cluster, worker_processes
 from support.nginx import DEBIAN_SITES, serving
 
-import webquery
-
-COPIES = 3
+SITES = 8
+CRAWL = "FROM unnest(string_split($starts, ' ')) s(url), Document d SUCH THAT s.url ->* d"
 QUERIES = {
-    "crawl": "SELECT d.url, d.title FROM unnest($starts) s(url), Document d SUCH THAT s.url ->* d",
-    "Markdown": "SELECT d.url, d.markdown "
-    "FROM unnest($starts) s(url), Document d SUCH THAT s.url ->* d",
+    "URL and title": f"SELECT d.url, d.title {CRAWL}",
+    "length of the Markdown": f"SELECT d.url, length(d.markdown) {CRAWL}",
 }
 
 
-def cpu_of(processes):
-    return sum(sum(psutil.Process(each.pid).cpu_times()[:2]) for each in processes)
+def cpu_of(cluster):
+    return sum(sum(each.cpu_times()[:2]) for each in worker_processes(cluster))
 
 
-def peak_memory():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
-def crawl(query, starts, **settings):
-    """Give the number of pages, a digest of the answer, and this process's CPU time."""
-    began = time.process_time()
-    with webquery.connect(max_pages=10**6, **settings) as web:
-        hashes = [hash(row) for row in web.sql(query, {"starts": starts})]
-    return len(hashes), hash(tuple(hashes)), time.process_time() - began
+def compare(name, starts, cluster, pairs):
+    """Give the coordinator's share of the CPU time of a run in one process."""
+    rounds = []
+    for _ in range(pairs):
+        alone = sql(QUERIES[name], "--workers=0", starts=starts)
+        workers, scheduler = cpu_of(cluster), process_time()
+        own = sql(QUERIES[name], f"--cluster={cluster.scheduler_address}", starts=starts)
+        rounds.append((alone.cpu, own.cpu, cpu_of(cluster) - workers, process_time() - scheduler))
+        if own.output != alone.output:
+            raise SystemExit(f"{name}: the results differ")
+    alone, coordinator, workers, scheduler = map(median, zip(*rounds, strict=True))
+    print(
+        f"{name}, {own.output.count(chr(10)):,} pages: {alone:.2f} s of CPU in one process\n"
+        f"  with a cluster: coordinator {coordinator:.2f} s ({coordinator / alone:.0%}), "
+        f"workers {workers:.2f} s, scheduler {scheduler:.2f} s"
+    )
+    return coordinator / alone
 
 
 def main():
-    folder = DEBIAN_SITES["postgresql"]
-    copies = "".join(f"location /{n}/ {{ alias {folder}/; }}" for n in range(COPIES))
-    with serving(folder, directives=copies) as origin, Cluster() as cluster:
-        cluster.staff(2)
-        starts = [f"{origin}/{n}/index.html" for n in range(COPIES)]
-        crawl(QUERIES["crawl"], starts[:1], cluster=cluster.address)
-        for name, query in QUERIES.items():
-            peak, before = peak_memory(), (cpu_of(cluster.workers), cpu_of([cluster.scheduler]))
-            pages, got, own = crawl(query, starts, cluster=cluster.address)
-            spent = cpu_of(cluster.workers) - before[0], cpu_of([cluster.scheduler]) - before[1]
-            if name == "crawl":
-                each = (peak_memory() - peak) / (pages - pages / COPIES)
-                print(f"{pages:,} pages; the coordinator keeps {each:.1f} kB of each")
-            _, expected, alone = crawl(query, starts, workers=0)
-            if got != expected:
-                raise SystemExit(f"{name}: the answers differ")
-            alone, own, workers, scheduler = (s / pages * 1000 for s in (alone, own, *spent))
-            print(
-                f"{name}: ms of CPU a page: {alone:.2f} without a cluster; with one, {own:.2f} at "
-                f"the coordinator, {workers:.2f} on workers, {scheduler:.2f} at the scheduler\n"
-                f"  a coordinator tops out at {1000 / own:,.0f} pages a second, and 100 million "
-                f"take it {1e8 * own / 3.6e6:.0f} hours"
-            )
+    with ExitStack() as stack:
+        origins = [stack.enter_context(serving(DEBIAN_SITES["postgresql"])) for _ in range(SITES)]
+        cluster = stack.enter_context(local_cluster(2))
+        starts = " ".join(f"{origin}/index.html" for origin in origins)
+        on_cluster = f"--cluster={cluster.scheduler_address}"
+        first_pages = QUERIES["URL and title"].replace("->*", "=")
+        fixed = [sql(first_pages, on_cluster, starts=starts).cpu for _ in range(2)][-1]
+        print(f"starting and connecting: {fixed:.2f} s of the coordinator's CPU")
+        share = compare("URL and title", starts, cluster, min(PAIRS, 3))
+        compare("length of the Markdown", starts, cluster, 1)
+    job = f"CPU of a cluster's coordinator on {SITES} sites"
+    judge(job, 100 * share, "% of a run in one process", at_most=40)
 
 
 if __name__ == "__main__":
