@@ -13,7 +13,7 @@ from webquery.fetch.messages import Failure, Request
 from webquery.pages.store import PageStore, StoredPage
 from webquery.records.signs.walls import Wall, layout_marks, own_part
 from webquery.sources import page_of
-from webquery.urls import is_web
+from webquery.urls import is_web, origin
 
 NOTICE = Wall(
     "stand-in",
@@ -154,9 +154,11 @@ class NoticeWatch:
         return self._pages.extract(page, notice_key)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _without_digits(folder: str) -> str:
-    return _DIGITS.sub("", folder)
+    """Those of the server stay: like pages on numbered hosts are mirrors, and no notices."""
+    site = origin(folder)
+    return site + _DIGITS.sub("", folder.removeprefix(site))
 
 
 def _are_as_long(page: StoredPage, other: StoredPage) -> bool:
