@@ -80,6 +80,53 @@ def test_a_drag_and_a_resize_survive_a_reload(page, serve_mashup):
     page.get_by_text("Reset layout").click()
     assert boxes() == first
 
+    drag(page.get_by_label("Resize a"), 105, 0)
+    wide, squeezed = widened = boxes()
+    assert (squeezed["y"], wide["width"] + squeezed["width"]) == (b["y"], 2 * a["width"])
+    page.set_viewport_size({"width": 390, "height": 900})
+    drag(part(page, "a").locator("h2"), 100, 0)
+    page.set_viewport_size({"width": 1280, "height": 900})
+    assert boxes() == widened
+
+
+def test_a_displaced_part_goes_right_below_and_not_to_the_end(page, serve_mashup):
+    page.goto(serve_mashup(*(query(name, "SELECT 1") for name in "abcdef")))
+    for _ in range(6):
+        page.get_by_label("Resize a").press("ArrowRight")
+    expect(part(page, "b")).to_have_css("--area", "19 / 7 / span 18 / span 6")
+    expect(part(page, "c")).to_have_css("--area", "19 / 1 / span 18 / span 6")
+    expect(part(page, "d")).to_have_css("--area", "37 / 7 / span 18 / span 6")
+
+
+def test_live_parts_say_nothing_found_and_follow_the_theme(page, site, serve_mashup):
+    start = site.serve("/", "<form action=/s><input name=q></form><a href=/s>Chad</a>")
+    site.serve(
+        "/s", "<p>No results.</p><div id=hits></div><h2>Popular</h2><ul><li>Emma<li>Kim</ul>"
+    )
+    themed = site.serve(
+        "/themed",
+        """<style>main { background: #fff } main.dusk { background: #400 }
+        @media (prefers-color-scheme: dark) { main { background: #111; color: #eee } }</style>
+        <main><p onclick="this.parentNode.className = 'dusk'">Tide</p></main>""",
+    )
+    url = serve_mashup(
+        target("blank", start, "#hits", "dynamic", input="InputBox"),
+        target("other", start, "ul", "dynamic", input="InputBox"),
+        target("unlisted", start, "h2", "text", input="LinkList"),
+        target("themed", themed, "p", "dynamic"),
+    )
+    page.goto(f"{url}?q=zzz")
+    backdrop = inside(page, "themed").locator("html")
+    expect(backdrop).to_have_css("background-color", "rgb(255, 255, 255)")
+    for name in ("blank", "other", "unlisted"):
+        expect(part(page, name).locator(".cause")).to_have_text("Nothing found.")
+        expect(part(page, name)).to_have_attribute("data-state", "empty")
+    expect(inside(page, "other").get_by_text("Emma")).to_be_hidden()
+    page.emulate_media(color_scheme="dark")
+    expect(backdrop).to_have_css("background-color", "rgb(17, 17, 17)")
+    inside(page, "themed").get_by_text("Tide").click()
+    expect(backdrop).to_have_css("background-color", "rgb(68, 0, 0)")
+
 
 def test_slow_and_failed_parts_hold_nothing_up_and_can_be_retried(page, site, serve_mashup):
     release = threading.Event()
@@ -97,7 +144,7 @@ def test_slow_and_failed_parts_hold_nothing_up_and_can_be_retried(page, site, se
     site.serve("/down", "<p>Up again")
     part(page, "down").get_by_text("Retry").click()
     expect(inside(page, "down").locator("body")).to_have_text("Up again")
-    expect(part(page, "slow7")).to_contain_text("no answer after")
+    expect(part(page, "slow7")).to_contain_text("no response after")
     expect(part(page, "slow7").get_by_text("Retry")).to_be_visible()
     release.set()
     expect(inside(page, "slow7").locator("body")).to_have_text("At last")

@@ -10,6 +10,7 @@ from support.mashups import query, target, write
 from webquery.cli.main import run
 from webquery.errors import LimitError, UsageError
 from webquery.mashup.assets import asset
+from webquery.mashup.parts.part import frame_targets
 from webquery.mashup.wacdl.description import Area, Content, Description, MashupTarget
 from webquery.mashup.wacdl.file import (
     parse_description,
@@ -38,6 +39,15 @@ def test_the_stored_version_reads_and_is_written_again_with_its_comments():
     assert prices.query == "SELECT $keyword AS word"
     assert to_wacdl(description) == STORED.read_text("utf-8")
     SCHEMA.assertValid(etree.parse(STORED))
+
+
+def test_version_2_keeps_the_places_of_parts():
+    stored = STORED.with_name("mashup-2.wacdl")
+    description = read_description(stored)
+    places = [(each.left, each.top, each.width) for each in frame_targets(description)]
+    assert places == [(4, 0, 8), (0, 200, 4), (0, 0, 4)]
+    assert to_wacdl(description) == stored.read_text("utf-8")
+    SCHEMA.assertValid(etree.parse(stored))
 
 
 def test_null_means_absent_as_in_the_paper():
@@ -93,7 +103,9 @@ def test_a_fault_is_told_with_its_line_and_the_schema_agrees(line_two, message):
     ("text", "message"),
     [
         ("<wacdl>\n<target><StartPage>/?a&b</StartPage></target></wacdl>", "line 2: an &"),
-        ('<wacdl version="2"/>', "is of version 2"),
+        ('<wacdl version="3"/>', "is of version 3"),
+        ('<wacdl><target left="1"><Query>x</Query></target></wacdl>', "only one of left and top"),
+        ('<wacdl><target live-box="1 2"><Query>x</Query></target></wacdl>', "four numbers"),
         ("<html/>", "use wacdl"),
         ("", "no root element"),
     ],

@@ -5,4 +5,5 @@
 - `selector_writer` writes selectors, from the names that `class_names` accepts.
 - `areas.locate` finds a mashup's area again after the page has changed, by its path (`paths`),
   its recorded traits (`signatures`) and the most similar element (`similarity`).
+  `other_lists` tells the list that was meant from one such as "Popular".
 """

@@ -36,6 +36,8 @@ class Located(NamedTuple):
     elements: list[Element]
     note: str | None = None
     """Says how they were chosen, where the area did not match just these elements."""
+    is_similar: bool = False
+    """The area did not lead to them: they are only the most like what it named."""
 
 
 def check_area(area: str, settings: Settings, signature: str | None = None) -> None:
@@ -72,8 +74,9 @@ def locate(
     element = _most_similar(ranked, f"{problem} on {page.url}")
     note = f"{problem}; used the most similar path, {spell_path(path_of(element))}"
     if many:
-        return Located(list_at(element) if path else like_elements(element), note)
-    return Located([element], note)
+        is_holder = path or items_in(element) is not None
+        return Located(list_at(element) if is_holder else like_elements(element), note, True)
+    return Located([element], note, True)
 
 
 def area_as_css(area: str, settings: Settings) -> str | None:

@@ -72,6 +72,7 @@ def _section(target: MashupTarget, query: Mapping[str, str], *, loads: bool) -> 
         sandbox=sandbox,
         width=str(target.width or DEFAULT_WIDTH),
         height=str(target.height or DEFAULT_HEIGHT),
+        place="" if target.top is None else f"; --left: {target.left}; --top: {target.top}",
         plain=f"<noscript>{plain}</noscript>" if loads else "",
     )
 

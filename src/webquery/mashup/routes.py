@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from dataclasses import asdict
-from hashlib import sha256
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse, StreamingResponse
@@ -20,7 +19,9 @@ from webquery.mashup.state import AppState
 from webquery.mashup.wacdl.description import Description, MashupTarget
 from webquery.service.problems import Problem, problem_of
 
-_ASSETS = {"page.css": "text/css", "page.js": "text/javascript", "grid.js": "text/javascript"}
+_ASSETS = {"page.css": "text/css"} | dict.fromkeys(
+    ("page.js", "grid.js", "placing.js"), "text/javascript"
+)
 _CSP = "content-security-policy"
 
 
@@ -39,7 +40,7 @@ def router(state: AppState) -> APIRouter:
         html = page.mashup_page(
             description,
             {"q": keyword, **draft},
-            identity=sha256(repr((state.path.resolve(), draft)).encode()).hexdigest()[:16],
+            identity=state.identity,
             # Another site's link must not send its keyword anywhere with the user's cookies.
             runs=request.headers.get("sec-fetch-site", "none") in ("none", "same-origin"),
             editable=state.editable,

@@ -16,6 +16,7 @@ from webquery.mashup.wacdl.description import Description, MashupTarget
 from webquery.report.entries import Gap
 from webquery.report.ledger import Ledger
 from webquery.report.report import Report
+from webquery.service.problems import problem_of
 from webquery.settings.fields import Settings
 
 _WHOLE_PAGE = re.compile(r"(?<![\w.#-])(?:html|body|:root)\b(?=[^{};]*\{)")
@@ -23,7 +24,7 @@ _WHOLE_PAGE = re.compile(r"(?<![\w.#-])(?:html|body|:root)\b(?=[^{};]*\{)")
 
 def snapshot(description: Description, keyword: str, settings: Settings) -> tuple[str, Report]:
     """Give the HTML and its report. A part that fails shows its cause, and is a gap."""
-    targets = frame_targets(description)
+    targets = sorted(frame_targets(description), key=_reading_order)
     futures = {
         t: start_part(t, keyword, settings, description.folder) for t in targets if not is_live(t)
     }
@@ -37,7 +38,7 @@ def snapshot(description: Description, keyword: str, settings: Settings) -> tupl
             part = futures[target].result()
         except Error as error:
             card = error_card(target.name, error)
-            detail = f"{target.name}: {card.error}"
+            detail = f"{target.name}: {problem_of(error).detail}"
             ledger.add(Gap("failed", None, detail, code=error.code, setting=error.setting))
             sections.append(_section(target, _message(card.error, card.remedy)))
         else:
@@ -52,6 +53,10 @@ def snapshot(description: Description, keyword: str, settings: Settings) -> tupl
         parts="\n".join(sections),
     )
     return html, merged_ledger(*reports, ledger.report()).report()
+
+
+def _reading_order(target: MashupTarget) -> tuple[bool, int, int]:
+    return target.top is None, target.top or 0, target.left or 0
 
 
 def _section(target: MashupTarget, body: str, source: str | None = None) -> str:

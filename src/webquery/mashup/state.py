@@ -1,6 +1,7 @@
 """What the routes of one running mashup share."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 from webquery.mashup.checks import read_checked
@@ -21,6 +22,11 @@ class AppState:
     """The keyword from the command line, which overrides the one in the file."""
     draft: Description | None = None
     """The picker's unsaved description, which its preview shows."""
+
+    @property
+    def identity(self) -> str:
+        """The name under which the browser keeps this file's layout, as every release makes it."""
+        return sha256(repr((self.path.resolve(), {})).encode()).hexdigest()[:16]
 
     def saved(self) -> Description:
         """Read the file anew, so that a change shows at the next reload."""

@@ -1,10 +1,13 @@
 """The picker in Chromium. Every page is on loopback, and the browser resolves no other name."""
 
 import shutil
+import threading
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from support.mashups import query, target
+from support.site import Reply
 
 from webquery.demo.web import DemoWeb
 from webquery.mashup.app import running
@@ -84,7 +87,7 @@ def test_a_mashup_is_made_wholly_by_clicking_and_then_runs(edit, path, library, 
     editor = edit()
     page = editor.page
     editor.field("Title of the mashup").fill("Books")
-    editor.enter("Address", f"{library}/")
+    editor.enter("URL", f"{library}/")
     editor.wait_for("input[name=q]").click()
     expect(editor.field("Input area")).to_have_value('input[name="q"]')
     editor.enter("Keyword", "verne")
@@ -98,7 +101,7 @@ def test_a_mashup_is_made_wholly_by_clicking_and_then_runs(edit, path, library, 
     expect(editor.field("The query")).to_be_visible()
     editor.press("Add as a part")
     editor.press("Add a page")
-    editor.enter("Address", site.url("/"))
+    editor.enter("URL", site.url("/"))
     editor.press("This page needs no keyword")
     editor.wait_for(".counter").click()
     expect(editor.field("Type")).to_have_value("dynamic")
@@ -168,6 +171,7 @@ def test_the_picked_page_stays_out_of_the_editor_and_cannot_save(edit, path, sit
         "/",
         f"""<p id="x">&lt;img src=x onerror=top.ran=1&gt;</p><p id="tried"></p><script>
         const save = "{editor.address}edit/description";
+        for (const type of ["secret", "save"]) parent.postMessage({{type, secret: "mine"}}, "*");
         const body = JSON.stringify({{description: {{title: "Theirs"}}}});
         const headers = {{"content-type": "application/json"}};
         Promise.allSettled([
@@ -177,7 +181,7 @@ def test_the_picked_page_stays_out_of_the_editor_and_cannot_save(edit, path, sit
         ]).then((all) => tried.textContent = all.map((each) => each.status));
         </script>""",
     )
-    editor.enter("Address", site.url("/"))
+    editor.enter("URL", site.url("/"))
     expect(editor.wait_for("#tried")).to_have_text("rejected,rejected,rejected")
     editor.press("This page needs no keyword")
     editor.frame.locator("#x").click()
@@ -185,13 +189,63 @@ def test_the_picked_page_stays_out_of_the_editor_and_cannot_save(edit, path, sit
     assert not path.exists()
 
 
+def test_no_change_is_lost_and_no_site_holds_up_the_editor(edit, path, site):
+    release = threading.Event()
+    hanging = site.route("/hang", lambda seen: release.wait(90) and Reply("<p>Late"))
+    first, second = (site.serve(f"/{name}", f"<p>{name}</p><h1>Head</h1>") for name in "ab")
+    parts = [target("slow", hanging, "p", "text"), target("page", first, "p", "text")]
+    path.write_text(
+        f"<wacdl>{''.join(parts)}{query('x', 'SELECT 1')}{query('y', 'SELECT 2')}</wacdl>"
+    )
+    editor = edit()
+    page, status = editor.page, editor.page.locator("#saved")
+
+    def saved():
+        expect(status).to_contain_text("Saved in")
+        return {each.name: each for each in read_description(path).targets}
+
+    expect(page.locator("#hint")).to_contain_text("Opening")
+    page.get_by_label("Remove x").dblclick()
+    expect(page.get_by_role("alert")).to_contain_text("X was removed")
+    editor.save()
+    assert list(saved()) == ["slow", "page", "y"]
+    for name in ("y", "slow"):
+        editor.press(f"Remove {name}")
+    for name in ("slow", "y", "x"):
+        expect(page.get_by_role("alert")).to_contain_text(f"{name} was removed", ignore_case=True)
+        editor.press("Undo")
+
+    editor.press("page")
+    editor.wait_for("h1").click()
+    expect(page.locator(".samples")).to_have_count(2)
+    page.keyboard.press("Control+s")
+    assert (list(saved()), len(saved()["page"].contents)) == (["slow", "page", "x", "y"], 2)
+    editor.field("URL").fill(second)
+    expect(status).to_contain_text("Not yet saved")
+    editor.save()
+    assert saved()["page"].start_page == second
+
+    editor.press("Preview")
+    editor.frame.locator(".placed").wait_for()
+    for key in ("ArrowDown", "Shift+ArrowLeft"):
+        editor.frame.get_by_label("Move y").press(key)
+    expect(status).to_contain_text("Not yet saved")
+    page.keyboard.press("Control+s")
+    assert (saved()["y"].left, saved()["y"].top, saved()["y"].width) == (6, 380, 5)
+    release.set()
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Open the mashup").click()
+    placed = opened.value.locator("[data-name=y]")
+    expect(placed).to_have_css("--area", "20 / 7 / span 18 / span 5")
+
+
 def test_faults_are_told_with_their_remedy(edit, path, site):
     site.serve("/", "<p>Plain</p>")
     editor = edit()
     alert = editor.page.get_by_role("alert")
-    editor.enter("Address", site.url("/absent"))
+    editor.enter("URL", site.url("/absent"))
     expect(alert).to_contain_text("404")
-    editor.enter("Address", site.url("/"))
+    editor.enter("URL", site.url("/"))
     editor.wait_for("p").click()
     expect(alert).to_contain_text("not a text box")
     editor.press("Save")
@@ -214,7 +268,7 @@ def test_a_drop_down_or_a_link_takes_the_keyword(edit, path, site, html, clicked
     for name in ("Peru", "Chad"):
         site.serve(f"/c?n={name}", f"<h1>About {name}</h1>")
     editor = edit()
-    editor.enter("Address", site.serve("/", html))
+    editor.enter("URL", site.serve("/", html))
     editor.wait_for(clicked).first.click()
     editor.enter("Keyword", "Chad")
     editor.wait_for("h1").click()

@@ -6,7 +6,7 @@ from webquery.documents.page import Page
 from webquery.errors import UsageError
 from webquery.mashup.picker.picks import PickedPage
 from webquery.mashup.picker.record_query import record_query
-from webquery.mashup.wacdl.description import Area, Content, MashupTarget
+from webquery.mashup.wacdl.description import Area, Content, MashupTarget, Search
 from webquery.settings.fields import Settings
 
 SHOP = """
@@ -39,7 +39,7 @@ class Frame:
         for number, element in enumerate(self.elements):
             element.attrs["data-webquery-n"] = str(number)
         page = Page("http://shop.test/", fetched.encode(), {"content-type": "text/html"})
-        self.scene = PickedPage(tree.html, page, keyword, Settings())
+        self.scene = PickedPage(tree.html, page, Search(keyword, True), Settings())
 
     def number(self, text):
         fitting = [e for e in self.elements if text in (e.text.strip(), f"<{e.tag}>")]
@@ -136,8 +136,11 @@ def test_a_typed_area_that_is_wrong_is_a_finding():
 
 @pytest.mark.parametrize("with_input", [False, True])
 def test_a_list_becomes_a_query_that_runs(site, with_input):
-    site.serve("/", SHOP)
-    site.serve("/?q=it%27s", SHOP)
+    first = SHOP + '<a rel="next" href="/2">Next</a>'
+    site.serve("/", first)
+    site.serve("/?q=it%27s", first)
+    tips = "<h2>Popular</h2><ol><li class=book><h2><a href=/9>Other</a></h2></ol>" * with_input
+    site.serve("/2", SHOP.replace("Emma", "Ivanhoe").replace('href="/', 'href="/b') + tips)
     frame = Frame()
     books = frame.click("£1.50", "£2.50")
     books = frame.scene.change(books, "wider")
@@ -148,10 +151,11 @@ def test_a_list_becomes_a_query_that_runs(site, with_input):
         input_area=Area("BODY:0:null/FORM:1:null/") if with_input else None,
     )
     items = frame.scene.elements(books)
-    query = record_query(target, books.area.path, frame.scene.live, items, Settings())
+    query = record_query(target, books.area.path, frame.scene.live, "", items, Settings())
     with webquery.connect() as web:
         rows = list(web.sql(query, {"keyword": "it's"} if with_input else None))
-    assert [(row.title, str(row.price)) for row in rows] == [
+    assert [row.title for row in rows[3:]] == ["Ivanhoe", "Kim", "Heidi"]
+    assert [(row.title, str(row.price)) for row in rows[:3]] == [
         ("Emma", "1.50"),
         ("Kim", "2.50"),
         ("Heidi", "3.50"),
@@ -187,7 +191,7 @@ def test_clicks_on_words_inside_two_items_select_the_items():
 
 
 def test_an_area_found_by_similarity_is_mended():
-    scene = Frame().scene
+    scene = Frame(keyword="Kim").scene
     stale = Content(Area("BODY:0:null/UL:7:null/"), "text", many=True)
     assert "most similar" in scene.survey(stale.area, many=True).note
     mended = scene.change(stale, "anew")

@@ -144,8 +144,10 @@ class Proxy:
         headers = {"content-type": "text/html; charset=utf-8"}
         url = self._ledger.secrets.mask(incoming.query_params.get("url", self.site))
         page = Page(url, await incoming.body(), headers, options=self._options)
-        areas = self._current.areas
-        return JSONResponse(await asyncio.to_thread(locate_areas, page, areas, self._settings))
+        areas, search = self._current.areas, self._current.target_page.search
+        return JSONResponse(
+            await asyncio.to_thread(locate_areas, page, areas, search, self._settings)
+        )
 
     async def _forward(
         self, incoming: FrameRequest, url: str, live: LivePage, *, entering: bool
@@ -209,7 +211,7 @@ class Proxy:
                 "locate": _LOCATE,
                 "storage": _STORAGE,
                 "stored": self._stored,
-                "guesses": first_guesses(page, live.areas, self._settings),
+                "guesses": first_guesses(page, live.areas, live.target_page.search, self._settings),
                 "gestures": [(g.kind, g.target, g.value) for g in gestures],
             }
             scripts = [asset("part.js"), asset("storage.js")]

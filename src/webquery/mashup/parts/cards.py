@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 
 from webquery.mashup.assets import asset
+from webquery.mashup.parts.hits import NOTHING_FOUND
 from webquery.mashup.parts.part import MashupPart
 from webquery.mashup.wacdl.description import MashupTarget
 from webquery.report.entries import Gap
@@ -37,6 +38,8 @@ class Card:
     notes: list[str] = field(default_factory=list)
     error: str | None = None
     remedy: str | None = None
+    is_empty: bool = False
+    """The error is only that the site does not list the keyword."""
 
 
 def card_of(
@@ -57,6 +60,9 @@ def card_of(
 
 def error_card(name: str, error: Exception) -> Card:
     problem = problem_of(error)
+    if problem.code == "no-such-option":
+        remedy = f"{problem.detail}; {problem.remedy}"
+        return Card(name=name, error=f"{NOTHING_FOUND}.", remedy=remedy, is_empty=True)
     return Card(name=name, error=problem.detail, remedy=problem.remedy)
 
 

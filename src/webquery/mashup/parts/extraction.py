@@ -11,8 +11,9 @@ from webquery.documents.page import Page
 from webquery.documents.text import UNSEEN, visible_text
 from webquery.documents.unified import to_xml
 from webquery.errors import SourceError
-from webquery.locate.areas import Located, locate
-from webquery.mashup.wacdl.description import Content
+from webquery.mashup.parts.hits import Hits, ResultPage
+from webquery.mashup.parts.navigate import TargetPage
+from webquery.mashup.wacdl.description import Content, MashupTarget
 from webquery.navigation.pagination.listing import next_url
 from webquery.report.entries import Gap
 from webquery.report.ledger import Ledger
@@ -24,13 +25,15 @@ _PICTURE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "src")
 
 
 def extract(
-    page: Page, contents: Sequence[Content], settings: Settings, ledger: Ledger
+    target_page: TargetPage, contents: Sequence[Content], settings: Settings, ledger: Ledger
 ) -> list[Element]:
     """Give a `<content>` for each area. An area that fails is a gap; if all fail, raise."""
+    page = target_page.page
+    result = ResultPage(page, target_page.search, settings)
     extracted, errors = [], []
     for content in contents:
         try:
-            items = _items(page, content, settings, ledger)
+            items = _items(page, content, result.hits(content), ledger)
         except SourceError as error:
             items = []
             errors.append(error)
@@ -42,16 +45,17 @@ def extract(
         extracted.append(Element("content", attributes, items))
     if len(errors) == len(contents):
         raise errors[0]
-    if any(content.many for content in contents) and next_url(page):
+    if ledger.rows and any(content.many for content in contents) and next_url(page):
         ledger.add("the listing has a next page; a Query with [next]* reads them all")
     return extracted
 
 
-def script_reason(page: Page, contents: Sequence[Content], settings: Settings) -> str | None:
-    """Give a reason to think that the page's scripts add to these areas, or None."""
-    for content in contents:
+def script_reason(page: Page, target: MashupTarget, keyword: str, settings: Settings) -> str | None:
+    """Give a reason to think that the page's scripts add to the target's areas, or None."""
+    result = ResultPage(page, target.search_for(keyword), settings)
+    for content in target.contents:
         try:
-            elements, note = _located(page, content, settings)
+            elements, note, _ = result.hits(content)
         except SourceError:
             elements, note = [], None
         if note or not any(list(_EXTRACTORS[content.kind](page, e)) for e in elements):
@@ -59,15 +63,12 @@ def script_reason(page: Page, contents: Sequence[Content], settings: Settings) -
     return browser_reason(page)
 
 
-def _located(page: Page, content: Content, settings: Settings) -> Located:
-    area = content.area
-    return locate(page, area.path, many=content.many, signature=area.signature, settings=settings)
-
-
-def _items(page: Page, content: Content, settings: Settings, ledger: Ledger) -> list[Element]:
-    elements, note = _located(page, content, settings)
+def _items(page: Page, content: Content, hits: Hits, ledger: Ledger) -> list[Element]:
+    elements, note, doubt = hits
     if note:
         ledger.add(note)
+    if doubt:
+        ledger.add(Gap("no-records", page.url, doubt, code="area-not-found"))
     taken = [list(_EXTRACTORS[content.kind](page, element)) for element in elements]
     items = [item for each in taken for item in each]
     if elements and not items:

@@ -14,6 +14,8 @@ from webquery.documents.page import Page
 from webquery.documents.text import visible_text
 from webquery.documents.unified import to_xml
 from webquery.errors import QueryError, SourceError, UsageError
+from webquery.mashup.parts.hits import NOTHING_FOUND
+from webquery.records.signs.empty import says_no_results
 from webquery.selectors.xslt import transform
 from webquery.settings.fields import Settings
 
@@ -26,6 +28,8 @@ _CSS_PROPERTY = re.compile(r"[{;\"'\s]([\w-]+)(?=\s*:)")
 
 def lay_out(part: Element, style: Path | None, settings: Settings) -> str:
     """Give a fragment of HTML that holds nothing that runs, and whose links open a new tab."""
+    if part.select_one("item, row") is None and style is None:
+        return _notice(f"{NOTHING_FOUND}.")
     if style is None:
         return _sanitized(E.div({"class": "plain"}, *_default_layout(part)).html)
     keyword = {"keyword": part.attr("keyword") or ""}
@@ -34,13 +38,17 @@ def lay_out(part: Element, style: Path | None, settings: Settings) -> str:
     except QueryError as error:
         error.cause = f"{style.name}: {error.cause}"
         raise
+    if not (count := len(part.select("item, row"))):
+        # Most stylesheets are written for items alone, and leave their headings over a blank.
+        is_told = says_no_results(visible_text(turbohtml.parse_fragment(html)))
+        return html if is_told else _notice(f"{NOTHING_FOUND}.") + html
     if _is_blank(html):
-        count = len(part.select("item, row"))
-        notice = E.p(
-            {"class": "empty"}, f"{style.name} gave nothing to show. Items found: {count}."
-        )
-        return E.div({"class": "plain"}, notice).html
+        return _notice(f"{style.name} gave nothing to show. Items found: {count}.")
     return html
+
+
+def _notice(text: str) -> str:
+    return E.div({"class": "plain"}, E.p({"class": "empty"}, text)).html
 
 
 def _is_blank(html: str) -> bool:
@@ -86,13 +94,11 @@ def _sanitized(html: str) -> str:
 def _default_layout(part: Element) -> Iterator[Element]:
     if rows := [child for child in child_elements(part) if child.tag == "row"]:
         yield _table(rows, headed=True)
-    elif part.select_one("content") is None:
-        yield E.p({"class": "empty"}, "No rows.")
     for content in part.select("content"):
         kind, _, many = (content.attr("type") or "").partition(" ")
         items = child_elements(content)
         if not items:
-            yield E.p({"class": "empty"}, "Nothing found.")
+            yield E.p({"class": "empty"}, f"{NOTHING_FOUND}.")
         elif not many:
             yield E.div({"class": kind}, *_item_nodes(items[0], kind))
         elif all(item.select_one(_CELL) is not None for item in items):

@@ -20,7 +20,7 @@ from webquery.forms.filling.choosing import ChosenOption, choose
 from webquery.forms.filling.wording import NoSuchForm
 from webquery.locate.areas import elements_as_css
 from webquery.locate.matches import locate_all
-from webquery.mashup.wacdl.description import MashupTarget
+from webquery.mashup.wacdl.description import MashupTarget, Search
 from webquery.navigation.paths import Choose, Filling, Submit
 from webquery.navigation.submitting.steps import FormSteps
 from webquery.pages.store import PageStore, StoredPage
@@ -47,6 +47,7 @@ class TargetPage:
     """The typing and clicking that was done in Chromium, on the page at `entrance`."""
     entrance: str
     """The URL at which the start page was loaded."""
+    search: Search | None
 
 
 class _NeedsBrowser(Exception):
@@ -146,6 +147,7 @@ def _load(target: MashupTarget, start: str, keyword: str, settings: Settings) ->
         settings.browser,
         tuple(g for action in actions if isinstance(action, Act) for g in action.gestures),
         f"{first.url}#{fragment}" if fragment else first.url,
+        target.search_for(keyword),
     )
 
 
@@ -178,7 +180,7 @@ def _step(page: Page, target: MashupTarget, keyword: str, pages: PageStore) -> S
     area: list[Element] | None = None
     if target.input_area:
         wanted = target.input_area
-        area, note = locate_all(page, wanted.path, wanted.signature, pages.settings)
+        area, note, _ = locate_all(page, wanted.path, wanted.signature, pages.settings)
         if note:
             pages.ledger.add(note)
     if target.input_type == "InputBox":

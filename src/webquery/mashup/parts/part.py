@@ -1,11 +1,12 @@
 """Make one part of the page for a keyword: static, live, or a query's result."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from turbohtml import Element, Text
 
@@ -25,6 +26,8 @@ from webquery.settings.fields import Settings
 from webquery.values import plain_text
 
 MAX_ROWS = 1000
+
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,8 @@ def _split(target: MashupTarget) -> Iterator[MashupTarget]:
     if live and static:
         yield replace(target, contents=static)
         title = target.title or target.name
-        yield replace(target, contents=live, name=f"{target.name} (live)", title=title)
+        place = asdict(target.live_box) if target.live_box else {"left": None, "top": None}
+        yield replace(target, contents=live, name=f"{target.name} (live)", title=title, **place)
     else:
         yield target
 
@@ -60,17 +64,21 @@ def _split(target: MashupTarget) -> Iterator[MashupTarget]:
 def start_part(
     target: MashupTarget, keyword: str, settings: Settings, folder: Path
 ) -> Future[MashupPart]:
-    """Make a part in a thread of its own, so that it holds up neither another part nor Ctrl-C."""
-    future: Future[MashupPart] = Future()
+    return in_thread(f"part {target.name}", lambda: make_part(target, keyword, settings, folder))
+
+
+def in_thread(name: str, load: Callable[[], _T]) -> Future[_T]:
+    """Load in a thread of its own, so that a slow site holds up neither other work nor Ctrl-C."""
+    future: Future[_T] = Future()
     future.set_running_or_notify_cancel()
 
     def work() -> None:
         try:
-            future.set_result(make_part(target, keyword, settings, folder))
+            future.set_result(load())
         except Exception as error:  # noqa: BLE001 (it is raised where the result is read)
             future.set_exception(error)
 
-    threading.Thread(target=work, name=f"part {target.name}", daemon=True).start()
+    threading.Thread(target=work, name=name, daemon=True).start()
     return future
 
 
@@ -78,7 +86,8 @@ def make_part(target: MashupTarget, keyword: str, settings: Settings, folder: Pa
     style = folder / target.style if target.style else None
     xml = Element("part", {"name": target.name, "keyword": keyword})
     if target.query is not None:
-        report = _add_rows(xml, target.query, keyword, settings)
+        own = replace(settings, browser=settings.browser or target.browser)
+        report = _add_rows(xml, target.query, keyword, own)
         return MashupPart(lay_out(xml, style, settings), None, report)
     if is_live(target):
         target_page = load_target(target, keyword, settings, folder)
@@ -88,11 +97,11 @@ def make_part(target: MashupTarget, keyword: str, settings: Settings, folder: Pa
         keyword,
         settings,
         folder,
-        lambda page: script_reason(page, target.contents, settings),
+        lambda page: script_reason(page, target, keyword, settings),
     )
     ledger, page = merged_ledger(target_page.report), target_page.page
     try:
-        xml.extend(extract(page, target.contents, settings, ledger))
+        xml.extend(extract(target_page, target.contents, settings, ledger))
     except SourceError as error:
         if unrendered := [gap.detail for gap in page.gaps if gap.kind == "needs-browser"]:
             error.remedy = unrendered[0]

@@ -9,14 +9,15 @@ from turbohtml import Element
 from webquery.documents.page import Page
 from webquery.documents.text import visible_text
 from webquery.errors import Error, UsageError
-from webquery.locate.areas import elements_as_css, locate
+from webquery.locate.areas import elements_as_css
 from webquery.locate.lists.examples import list_through
 from webquery.locate.lists.nearby import like_elements, list_at
 from webquery.locate.paths import lineage
 from webquery.locate.selector_writer.picked import selectors_for
 from webquery.locate.signatures import sign
+from webquery.mashup.parts.hits import NOTHING_FOUND, Hits, ResultPage
 from webquery.mashup.picker.clicks import input_at, keywords_in, kind_of
-from webquery.mashup.wacdl.description import Area, Content, InputType
+from webquery.mashup.wacdl.description import Area, Content, InputType, Search
 from webquery.selectors.selector import compile_selector
 from webquery.settings.fields import Settings
 
@@ -43,10 +44,11 @@ class AreaMatch:
 class PickedPage:
     """A page in the picker: the frame's DOM, and the same page as it was fetched."""
 
-    def __init__(self, html: str, fetched: Page, keyword: str, settings: Settings) -> None:
+    def __init__(self, html: str, fetched: Page, search: Search | None, settings: Settings) -> None:
         headers = {"content-type": "text/html; charset=utf-8"}
         self.live = Page(fetched.url, html.encode(errors="replace"), headers)
-        self._fetched, self._keyword, self._settings = fetched, keyword, settings
+        self._fetched, self._search, self._settings = fetched, search, settings
+        self.keyword = search.keyword if search else ""
         self._numbers: dict[Element, int] = {}
         for element in self.live.tree.select(f"[{_NUMBER}]"):
             if (number := element.attr(_NUMBER) or "").isdecimal():
@@ -88,18 +90,20 @@ class PickedPage:
         return Content(self._area(parents, many=many), kind, many and kind != "dynamic")
 
     def elements(self, content: Content) -> list[Element]:
-        return self._locate(self.live, content.area, content.many)[0]
+        return self._hits(self.live, content.area, content.many).elements
 
     def survey(self, area: Area, *, many: bool) -> AreaMatch:
         """Say what an area matches in the frame, and whether the fetched page has the same."""
         try:
-            elements, note = self._locate(self.live, area, many)
+            elements, note, doubt = self._hits(self.live, area, many)
         except Error as error:
             return AreaMatch(problem=error.cause)
+        if not elements:
+            return AreaMatch(problem=": ".join(filter(None, [NOTHING_FOUND, doubt or note])))
         return AreaMatch(
             numbers=[self._numbers[each] for each in elements if each in self._numbers],
             samples=[_sample(each) for each in elements[:_SAMPLES]],
-            keywords=keywords_in(elements[0]) if elements and not many else (),
+            keywords=keywords_in(elements[0]) if not many else (),
             scripted=not _correspond(elements, self._found(self._fetched, area, many)),
             note=note,
         )
@@ -114,7 +118,7 @@ class PickedPage:
 
     def _area(self, elements: list[Element], *, many: bool) -> Area:
         """Prefer a selector that gives the same before and after the page's scripts have run."""
-        proposed = dict.fromkeys(selectors_for(elements, self._keyword, many=many))
+        proposed = dict.fromkeys(selectors_for(elements, self.keyword, many=many))
         fitting = [each for each in proposed if self._select(self.live, each) == elements]
         path, models = fitting[0] if fitting else elements_as_css(elements), elements
         for each in fitting:
@@ -126,18 +130,18 @@ class PickedPage:
             return Area(path)
         # A list's first item is picked for its place, and what answers a keyword varies with it.
         is_item = models[0].closest("li:first-child, article:first-of-type") is not None
-        return Area(path, sign(models[0], path, words=not (many or is_item or self._keyword)))
+        return Area(path, sign(models[0], path, words=not (many or is_item or self.keyword)))
 
     def _select(self, page: Page, selector: str) -> list[Element]:
         items = compile_selector(selector, settings=self._settings).select(page)
         return [item for item in items if isinstance(item, Element)]
 
-    def _locate(self, page: Page, area: Area, many: bool) -> tuple[list[Element], str | None]:
-        return locate(page, area.path, many=many, signature=area.signature, settings=self._settings)
+    def _hits(self, page: Page, area: Area, many: bool) -> Hits:
+        return ResultPage(page, self._search, self._settings).hits(Content(area, many=many))
 
     def _found(self, page: Page, area: Area, many: bool) -> list[Element]:
         try:
-            return self._locate(page, area, many)[0]
+            return self._hits(page, area, many).elements
         except Error:
             return []
 

@@ -1,6 +1,8 @@
 """The picker's side of the server. The editor keeps the draft, and sends what each step needs."""
 
+import asyncio
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -9,11 +11,11 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse
 
-from webquery.documents.page import Page
 from webquery.errors import LimitError, SourceError, UsageError
 from webquery.locate.areas import check_area
 from webquery.mashup.live.origins import FRAME_SANDBOX
-from webquery.mashup.parts.navigate import load_target
+from webquery.mashup.parts.navigate import TargetPage, load_target, start_url_of
+from webquery.mashup.parts.part import in_thread
 from webquery.mashup.picker.picks import AreaMatch, Change, PickedPage
 from webquery.mashup.picker.record_query import record_query
 from webquery.mashup.state import AppState
@@ -95,13 +97,19 @@ class _Picker:
 
     def __init__(self, state: AppState) -> None:
         self._state, self._settings = state, state.settings
-        self._views: dict[int, tuple[Page, str]] = {}
+        self._views: dict[int, TargetPage] = {}
         self._numbers = count(1)
 
     def load(self) -> dict[str, object]:
         revision = self.revision()
         description = replace(self._state.saved(), folder=Path())
-        return {"description": description, "revision": revision, "file": self._state.path.name}
+        file, identity = self._state.path.name, self._state.identity
+        return {
+            "description": description,
+            "revision": revision,
+            "file": file,
+            "identity": identity,
+        }
 
     def save(self, draft: MashupDraft) -> str | None:
         if draft.revision != self.revision():
@@ -112,12 +120,13 @@ class _Picker:
     def preview(self, draft: MashupDraft) -> None:
         self._state.draft = self._validated(draft.description)
 
-    def open(self, asked: OpenRequest, request: Request) -> dict[str, object]:
+    async def open(self, asked: OpenRequest, request: Request) -> dict[str, object]:
         target = replace(asked.target, contents=())
         if asked.step == "start":
             target = replace(target, input_type=None, input_area=None)
         keyword = asked.keyword if target.input_type else ""
-        target_page = load_target(target, keyword, self._settings, self._state.path.parent)
+        load = partial(load_target, target, keyword, self._settings, self._state.path.parent)
+        target_page = await asyncio.wrap_future(in_thread("picker", load))
         if target_page.page.format != "html":
             raise SourceError(
                 f"{target_page.page.url} is {target_page.page.format}, and no page to click in",
@@ -125,9 +134,9 @@ class _Picker:
                 code="no-live-part",
             )
         view = next(self._numbers)
-        self._views[view] = target_page.page, keyword
+        self._views[view] = target_page
         self._views.pop(view - _VIEWS_KEPT, None)
-        script = FRAME_SCRIPT.read_text(encoding="utf-8")
+        script = "".join(each.read_text("utf-8") for each in (_ASSETS["shortcut.js"], FRAME_SCRIPT))
         title = target_page.page.title
         name = f"picker-{view % _VIEWS_KEPT}"
         frame = self._state.origins.show(name, target_page, request.url.port or 80, script=script)
@@ -155,7 +164,8 @@ class _Picker:
                 "the list is empty on this page", remedy="try another keyword", code="bad-pick"
             )
         area = asked.content.area.path
-        return {"query": record_query(asked.target, area, picked.live, items, self._settings)}
+        text = record_query(asked.target, area, picked.live, picked.keyword, items, self._settings)
+        return {"query": text}
 
     def _picked_page(self, snapshot: FrameSnapshot) -> PickedPage:
         if len(snapshot.html) > self._settings.max_bytes:
@@ -167,12 +177,14 @@ class _Picker:
             )
         if (view := self._views.get(snapshot.view)) is None:
             raise UsageError("this page is no longer open", remedy="open it again", code="bad-pick")
-        return PickedPage(snapshot.html, *view, self._settings)
+        return PickedPage(snapshot.html, view.page, view.search, self._settings)
 
     def _validated(self, description: Description) -> Description:
         """Give the draft as the file would give it, or say which part is unfinished."""
         for target in description.targets:
             name = target.title or target.name
+            if target.start_page is not None:
+                start_url_of(target, self._state.path.parent)
             if not ((target.query or "").strip() or (target.start_page and target.contents)):
                 remedy = "write its query" if target.query is not None else "pick what it shows"
                 raise UsageError(

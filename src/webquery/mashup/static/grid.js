@@ -1,67 +1,53 @@
-// Lays the parts out on a grid of 12 columns, lets the user move them, and stores the layout.
+// Draws the layout, lets the user move the parts, and keeps the result: in the browser or, in the
+// picker's preview, in the picker's draft.
 // No element is ever moved in the DOM, as that would load its frame again.
+import { COLUMNS, firstFree, moved, resized, settled, withBox } from "./placing.js";
+
 const VERSION = 1;
-const COLUMNS = 12;
 const ROW = 20; // Pixels, as in page.css.
-const MIN_ROWS = 5;
-const MAX_ROWS = 200;
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
-const overlap = (a, b) => a.x < b.x + b.w && b.x < a.x + a.w && a.y < b.y + b.h && b.y < a.y + a.h;
-const readingOrder = (a, b) => a.y - b.y || a.x - b.x;
+export const layoutKey = (identity) => `webquery-layout-${identity}`;
 
-function firstFree(box, taken) {
-  for (let y = 0; ; y++) {
-    for (let x = 0; x + box.w <= COLUMNS; x++) {
-      if (!taken.some((other) => overlap({ ...box, x, y }, other))) return { ...box, x, y };
-    }
-  }
+// A part's box as the file gives it, with no x and y where the file gives no place.
+function describedBox(part) {
+  const [left, top, w, height] = ["--left", "--top", "--width", "--height"]
+    .map((name) => parseInt(part.style.getPropertyValue(name)));
+  const size = { w, h: Math.round(height / ROW) };
+  return Number.isNaN(top) ? size : { ...size, x: Math.min(left, COLUMNS - w), y: Math.round(top / ROW) };
 }
 
-// Put one part in its place. Each that it displaces takes the first place that is free.
-function withBox(layout, name, box) {
-  const placed = new Map([...layout].filter(([n, b]) => n !== name && !overlap(b, box)));
-  placed.set(name, box);
-  for (const [other, old] of [...layout].sort((a, b) => readingOrder(a[1], b[1]))) {
-    if (!placed.has(other)) placed.set(other, firstFree(old, [...placed.values()]));
-  }
-  return placed;
+function tellPicker(layout) {
+  const boxes = [...layout].map(([name, { x, y, w, h }]) => [name, { left: x, top: y * ROW, width: w, height: h * ROW }]);
+  parent.postMessage({ boxes }, location.origin);
 }
-
-const moved = (box, dx, dy) => ({ ...box, x: clamp(box.x + dx, 0, COLUMNS - box.w), y: Math.max(0, box.y + dy) });
-const resized = (box, dx, dy) => ({
-  ...box,
-  w: clamp(box.w + dx, 1, COLUMNS - box.x),
-  h: clamp(box.h + dy, MIN_ROWS, MAX_ROWS),
-});
 
 export function arrange(board, parts) {
-  const key = `webquery-layout-${board.dataset.identity}`;
+  const key = layoutKey(board.dataset.identity);
+  const isDraft = new URLSearchParams(board.dataset.query).has("draft");
   const reset = document.querySelector("#reset");
-  const described = parts.map((part) => {
-    const [w, height] = ["--width", "--height"].map((name) => Number(part.style.getPropertyValue(name)));
-    return [part.dataset.name, { w, h: Math.round(height / ROW) }];
-  });
+  const described = new Map(parts.map((part) => [part.dataset.name, describedBox(part)]));
   let layout;
 
   function stored() {
     try {
       const { version, boxes } = JSON.parse(localStorage.getItem(key));
-      const isValid = ([, box]) => [box.x, box.y, box.w, box.h].every(Number.isInteger);
-      return version === VERSION ? boxes.filter(isValid) : [];
+      const isValid = ([name, box]) => described.has(name) && [box.x, box.y, box.w, box.h].every(Number.isInteger);
+      return version === VERSION && !isDraft ? boxes.filter(isValid) : [];
     } catch {
       return [];
     }
   }
 
   function restore() {
-    const kept = new Map(stored().filter(([name]) => described.some(([known]) => known === name)));
-    reset.hidden = !kept.size;
+    const kept = new Map(stored());
+    const placed = [...described].filter(([name, box]) => "x" in box && !kept.has(name));
+    reset.hidden = !(isDraft ? placed.length : kept.size);
+    const next = settled(kept, placed);
     for (const [name, box] of described) {
-      if (!kept.has(name)) kept.set(name, firstFree(box, [...kept.values()]));
+      if (!next.has(name)) next.set(name, firstFree(box, [...next.values()]));
     }
-    draw(kept);
+    draw(next);
   }
 
   function draw(next) {
@@ -78,12 +64,15 @@ export function arrange(board, parts) {
     document.querySelector("#announcer").textContent =
       `${part.ariaLabel}: column ${x + 1}, row ${y + 1}, ${w} columns wide, ${h} rows high`;
     reset.hidden = false;
-    localStorage.setItem(key, JSON.stringify({ version: VERSION, boxes: [...layout] }));
+    if (isDraft) tellPicker(layout);
+    else localStorage.setItem(key, JSON.stringify({ version: VERSION, boxes: [...layout] }));
   }
 
   function byPointer(part, handle, change) {
     handle.addEventListener("pointerdown", (down) => {
-      if (down.button !== 0 || down.target.closest("a, .reload")) return;
+      // In a narrow window the parts are stacked, and a drag would change a layout that is not shown.
+      const isStacked = getComputedStyle(board).display !== "grid";
+      if (isStacked || down.button !== 0 || down.target.closest("a, .reload")) return;
       const [name, before, column] = [part.dataset.name, layout, part.offsetWidth + 16];
       const box = before.get(name);
       const follow = ({ pageX, pageY }) => {
@@ -125,6 +114,7 @@ export function arrange(board, parts) {
     byKeys(part, part.querySelector(".corner"), resized);
   }
   reset.onclick = () => {
+    if (isDraft) return tellPicker([]);
     localStorage.removeItem(key);
     restore();
   };

@@ -57,16 +57,26 @@
   }
 
   // Light text needs the dark background that a hidden ancestor gave it.
+  const backdrop = new CSSStyleSheet();
   function keepBackground() {
+    backdrop.replaceSync("");
+    if (!document.adoptedStyleSheets.includes(backdrop)) document.adoptedStyleSheets.push(backdrop);
     let element = document.querySelector(shown);
-    while ((element = element?.parentElement)) {
+    while ((element = element?.parentElement) && element !== document.documentElement) {
       const colour = getComputedStyle(element).backgroundColor;
-      if (colour !== "rgba(0, 0, 0, 0)") return sheet.insertRule(`html { background: ${colour} !important; }`);
+      const isOpaque = !/^rgba|\//.test(colour);
+      if (isOpaque) return backdrop.replaceSync(`html { background: ${colour} !important; }`);
     }
   }
+  // The theme changes with the system's, or by a class or attribute that the page's script sets.
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", keepBackground);
+  const isAround = ({ target }) => target.querySelector?.(shown);
+  new MutationObserver((records) => records.some(isAround) && keepBackground())
+    .observe(document, { attributes: true, subtree: true });
+  addEventListener("transitionend", (event) => isAround(event) && keepBackground());
 
   const isCurrent = (verdict) =>
-    !verdict.guessed && !verdict.error && !verdict.note &&
+    !verdict.guessed && !verdict.error && !verdict.note && !verdict.empty &&
     (verdict.css ? document.querySelector(verdict.css) : verdict.elements.every((e) => e.isConnected));
 
   // The server finds the areas, as it does in static parts, but in the DOM as it is now.
@@ -76,7 +86,8 @@
     const response = await send(url, { method: "POST", body: html });
     const found = await response.json();
     if (!response.ok) throw new Error(found.detail);
-    return found.map((v) => ({ ...v, elements: (v.marks ?? []).flatMap((n) => elements[n] ?? []) }));
+    const hasShadow = ({ css }) => css && document.querySelector(css)?.shadowRoot;
+    return found.map((v) => ({ ...v, empty: v.empty && !hasShadow(v), elements: (v.marks ?? []).flatMap((n) => elements[n] ?? []) }));
   }
 
   function adopt(found) {
@@ -96,7 +107,7 @@
   }
 
   const report = (found) =>
-    parent.postMessage({ webquery: found.map(({ note, error, remedy }) => ({ note, error, remedy })) }, "*");
+    parent.postMessage({ webquery: found.map(({ elements, ...told }) => told) }, "*");
 
   let due = true; // A refresh is under way or scheduled; the first waits for the page to load.
   let changed = false;
@@ -107,7 +118,7 @@
     changed = false;
     try {
       const found = await locate();
-      if (found.every((v) => !v.error && !v.note) || performance.now() > graceEnds) adopt(found);
+      if (found.every((v) => !v.error && !v.note && !v.empty) || performance.now() > graceEnds) adopt(found);
       else changed = true;
     } catch (error) {
       report([{ error: `its areas could not be looked for: ${error.message}` }]);

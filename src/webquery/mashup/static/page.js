@@ -25,7 +25,7 @@ function setFooter(part, { summary, verdict, basis = [], gaps = [], notes = [] }
 
 function show(part, card) {
   cards.set(part, card);
-  if (card.error) return setStatus(part, "failed", card.error, card.remedy);
+  if (card.error) return setStatus(part, card.is_empty ? "empty" : "failed", card.error, card.remedy);
   const frame = document.createElement("iframe");
   frame.title = part.ariaLabel;
   frame.sandbox = part.dataset.sandbox;
@@ -68,10 +68,10 @@ async function load(wanted) {
   const began = Date.now();
   const clock = setInterval(() => {
     const waited = Date.now() - began;
-    const cause = `Its site is slow: no answer after ${Math.round(waited / 1000)} s.`;
+    const cause = `Its site is slow: no response after ${Math.round(waited / 1000)} s.`;
     if (waited > SLOW) for (const part of awaited()) setStatus(part, "loading", cause, "", true);
   }, 1000);
-  let problem = { detail: "webquery gave no answer", remedy: "check that it is still running" };
+  let problem = { detail: "webquery does not respond", remedy: "check that it is still running" };
   try {
     const response = await fetch(`/parts?${query}`, { signal: request.signal });
     if (!response.ok) problem = await response.json();
@@ -98,8 +98,10 @@ addEventListener("message", ({ source, data }) => {
   const [errors, notes] = [texts("error"), texts("note")];
   const lost = errors.length > 0 && errors.length === data.webquery.length;
   if (lost) setStatus(part, "failed", errors[0], texts("remedy")[0]);
+  else if (data.webquery.every((v) => v?.empty || v?.error)) setStatus(part, "empty", "Nothing found.");
   else setStatus(part, "ready");
-  setFooter(part, { gaps: [...card.gaps, ...errors.slice(lost ? 1 : 0)], notes: [...card.notes, ...notes] });
+  const gaps = [...card.gaps, ...errors.slice(lost ? 1 : 0), ...texts("doubt")];
+  setFooter(part, { gaps, notes: [...card.notes, ...notes] });
 });
 
 for (const part of parts.values()) {

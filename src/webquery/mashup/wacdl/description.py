@@ -13,7 +13,7 @@ COLUMNS = 12
 
 @dataclass(frozen=True, slots=True)
 class Area:
-    """A place in a page: a UQL selector, an XPath, or the paper's path."""
+    """A place in a page: a CSS selector, an XPath, or the paper's path."""
 
     path: str
     signature: str | None = None
@@ -35,6 +35,25 @@ class Content:
         return f"{self.kind} list" if self.many else self.kind
 
 
+@dataclass(frozen=True, slots=True)
+class Search:
+    """The keyword that a target was given."""
+
+    keyword: str
+    is_typed: bool
+    """It went into a text box, and so may have no hits. Otherwise it named an option or a link."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Box:
+    """A part's place on the page: across in columns, and down in CSS pixels."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MashupTarget:
     """The description of one part: either a start page with its contents, or a query."""
@@ -53,8 +72,16 @@ class MashupTarget:
     width: int | None = None
     height: int | None = None
     """In CSS pixels."""
+    left: int | None = None
+    top: int | None = None
+    """In columns and in CSS pixels. Without both, the part takes the first free place."""
+    live_box: Box | None = None
+    """The place of the second frame, where a target has static and dynamic contents."""
     comments: tuple[str, ...] = ()
     line: int | None = field(default=None, compare=False)
+
+    def search_for(self, keyword: str) -> Search | None:
+        return Search(keyword, self.input_type == "InputBox") if self.input_type else None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

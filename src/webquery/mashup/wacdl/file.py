@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import astuple
 from difflib import get_close_matches
 from pathlib import Path
 from typing import cast, get_args
@@ -17,6 +18,7 @@ from webquery.errors import LimitError, SourceError, UsageError
 from webquery.mashup.wacdl.description import (
     COLUMNS,
     Area,
+    Box,
     Content,
     ContentKind,
     Description,
@@ -25,11 +27,17 @@ from webquery.mashup.wacdl.description import (
 )
 from webquery.settings.fields import Settings
 
-VERSION = "1"
+VERSIONS = ("1", "2")
+"""Version 2 only adds the attributes that place a part, so version 1 is read as it stands."""
 INPUT_TYPES: tuple[InputType, ...] = get_args(InputType)
 CONTENT_TYPES = (*get_args(ContentKind), "text list", "image list", "link list", "object list")
 
-_HEIGHTS = range(100, 4001)
+_MEASURES = {
+    "left": range(COLUMNS),
+    "top": range(100_001),
+    "width": range(1, COLUMNS + 1),
+    "height": range(100, 4001),
+}
 _ONCE = ("StartPage", "InputType", "InputArea", "ContentStyle", "Query")
 _ITEMS = (*_ONCE, "ContentArea", "ContentType")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
@@ -93,7 +101,10 @@ def write_description(description: Description, path: Path) -> None:
 
 
 def to_wacdl(description: Description) -> str:
-    attributes = _attributes(version=VERSION, title=description.title, keyword=description.keyword)
+    # A file that has no use for version 2 stays readable for the releases before it.
+    is_placed = any((t.left, t.top, t.live_box) != (None,) * 3 for t in description.targets)
+    version = VERSIONS[is_placed]
+    attributes = _attributes(version=version, title=description.title, keyword=description.keyword)
     lines = [
         '<?xml version="1.0" encoding="UTF-8"?>',
         *(f"<!--{comment}-->" for comment in description.comments),
@@ -126,8 +137,8 @@ def _line(element: Element) -> int:
 def _description(tree: Node, folder: Path) -> Description:
     (root,) = child_elements(tree)
     _check_name(root, ("wacdl",))
-    if (version := root.attr("version") or VERSION).strip() not in (VERSION, f"{VERSION}.0"):
-        cause = f"the file is of version {version}, and this webquery reads version {VERSION}"
+    if (version := root.attr("version") or VERSIONS[0]).strip().removesuffix(".0") not in VERSIONS:
+        cause = f"the file is of version {version}, and this webquery reads up to {VERSIONS[-1]}"
         raise _InvalidElement(root, cause, "upgrade webquery")
     _check_attributes(root, ("version", "title", "keyword"))
     _check_no_text(root)
@@ -152,7 +163,7 @@ def _description(tree: Node, folder: Path) -> Description:
 
 def _target(element: Element, default_name: str, comments: list[str]) -> MashupTarget:
     _check_name(element, ("target",))
-    _check_attributes(element, ("name", "title", "browser", "width", "height"))
+    _check_attributes(element, ("name", "title", "browser", *_MEASURES, "live-box"))
     _check_no_text(element)
     items: dict[str, list[Element]] = {name: [] for name in _ITEMS}
     for item in child_elements(element):
@@ -166,6 +177,9 @@ def _target(element: Element, default_name: str, comments: list[str]) -> MashupT
     _check_combination(element, given)
     values = {name: _value(item) for name, item in given.items()}
     browser = _choice(element, "browser", element.attr("browser") or "false", _BOOLEANS)
+    sizes = {n: _size(element, n, text) for n in _MEASURES if (text := element.attr(n)) is not None}
+    if ("left" in sizes) != ("top" in sizes):
+        raise _InvalidElement(element, "the target has only one of left and top", "give both")
     return MashupTarget(
         name=(element.attr("name") or "").strip() or default_name,
         title=element.attr("title") or None,
@@ -176,8 +190,11 @@ def _target(element: Element, default_name: str, comments: list[str]) -> MashupT
         style=values.get("ContentStyle"),
         query=values.get("Query"),
         browser=_BOOLEANS[browser],
-        width=_size(element, "width", range(1, COLUMNS + 1)),
-        height=_size(element, "height", _HEIGHTS),
+        width=sizes.get("width"),
+        height=sizes.get("height"),
+        left=sizes.get("left"),
+        top=sizes.get("top"),
+        live_box=_live_box(element),
         comments=(*comments, *(n.data for n in element.descendants if isinstance(n, Comment))),
         line=_line(element),
     )
@@ -239,9 +256,16 @@ def _value(item: Element) -> str | None:
     return None if text.lower() in ("", "null") else text
 
 
-def _size(element: Element, name: str, allowed: range) -> int | None:
-    if (text := element.attr(name)) is None:
+def _live_box(element: Element) -> Box | None:
+    if not (texts := (element.attr("live-box") or "").split()):
         return None
+    if len(texts) != len(_MEASURES):
+        raise _InvalidElement(element, "live-box takes four numbers", f"give {' '.join(_MEASURES)}")
+    return Box(**{n: _size(element, n, text) for n, text in zip(_MEASURES, texts, strict=True)})
+
+
+def _size(element: Element, name: str, text: str) -> int:
+    allowed = _MEASURES[name]
     if not re.fullmatch(r"\s*[0-9]{1,9}\s*", text) or int(text) not in allowed:
         remedy = f"give a whole number from {allowed[0]} to {allowed[-1]}"
         raise _InvalidElement(element, f"{name} cannot be {text!r}", remedy)
@@ -292,6 +316,9 @@ def _target_lines(target: MashupTarget) -> Iterator[str]:
         browser="true" if target.browser else None,
         width=target.width,
         height=target.height,
+        left=target.left,
+        top=target.top,
+        **{"live-box": target.live_box and " ".join(map(str, astuple(target.live_box)))},
     )
     items: list[tuple[str, str | Area | None]] = [
         ("StartPage", target.start_page),

@@ -20,14 +20,14 @@ export function redraw(container, children) {
   container.replaceChildren(...children);
   container.scrollTop = scrolled;
   if (!hadFocus) return;
-  const successor = focusOn(dataset.key) ?? focusOn("open-part");
+  const successor = focusOn(dataset.key) ?? focusOn("offer") ?? focusOn("open-part");
   if (selectionStart != null && successor?.dataset.key === dataset.key) {
     successor.setSelectionRange(selectionStart, selectionEnd);
   }
 }
 
 export function focusOn(key) {
-  const control = document.querySelector(`[data-key="${key}"]`);
+  const control = document.querySelector(`[data-key="${CSS.escape(key)}"]:not([hidden] *)`);
   control?.focus();
   return control;
 }

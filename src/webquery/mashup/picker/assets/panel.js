@@ -1,5 +1,6 @@
 // The side panel: the parts, and the steps of the one being edited.
 import {h} from "./dom.js";
+import {nameOf, typedUrl} from "./draft.js";
 
 const INPUT_TYPES = {InputBox: "Text box", OptionList: "Drop-down list", LinkList: "List of links"};
 const KINDS = {text: "Text", link: "Link", image: "Image", object: "Video or object", dynamic: "Live"};
@@ -18,7 +19,9 @@ function button(text, key, onclick, properties = {}) {
   return h("button", {type: "button", "data-key": key, onclick, ...properties}, text);
 }
 
-function removeButton(what, key, onclick) {
+function removeButton(what, key, remove) {
+  // The second click of a double click lands on the button that has moved up into this place.
+  const onclick = ({detail}) => detail > 1 || remove();
   return button("×", key, onclick, {className: "quiet", "aria-label": `Remove ${what}`, title: "Remove"});
 }
 
@@ -46,7 +49,7 @@ function step(title, isDone, isNow, ...body) {
 
 function part(target, place, state, actions) {
   const isOpen = target === state.target;
-  const name = target.title || target.name;
+  const name = nameOf(target);
   const retitle = (title) => actions.edit(target, {title: title || null});
   const heading = isOpen
     ? field("Title of the part", "open-part", target.title, retitle,
@@ -55,7 +58,7 @@ function part(target, place, state, actions) {
   const mover = place > 0 && button("↑", `up-${target.name}`, () => actions.moveUp(target),
     {className: "quiet", "aria-label": `Move ${name} up`, title: "Move up"});
   const head = h("div.row.head", {}, h("h2", {}, heading), mover,
-    removeButton(name, `remove-${place}`, () => actions.removePart(target)));
+    removeButton(name, `remove-${target.name}`, () => actions.removePart(target)));
   if (!isOpen) return h("section.piece", {}, head);
   const body = target.query == null ? pageSteps(target, state, actions) : querySteps(target, state, actions);
   return h("section.piece.open", {}, head, h("ol.steps", {}, body));
@@ -72,11 +75,11 @@ function querySteps(target, state, actions) {
 }
 
 function pageSteps(target, state, actions) {
-  const address = field("Address", "address", state.address, (value) => { state.address = value; },
+  const url = field("URL", "url", typedUrl(target), actions.typeUrl,
     {placeholder: "https://", required: true, inputMode: "url"});
   const steps = [step("Page", target.start_page, !target.start_page,
-    line(actions.openAddress, address, h("button", {"data-key": "open"}, "Open")))];
-  if (!target.start_page) return steps;
+    line(actions.pickInput, url, h("button", {"data-key": "open"}, "Open")))];
+  if (target.start_page === null) return steps;
   const atStart = state.picking === "input";
   steps.push(step("Where the keyword goes", target.input_type || !atStart, atStart && !target.input_type,
     ...inputControls(target, state, actions)));
@@ -138,9 +141,9 @@ function card(content, place, state, actions) {
     h("div.row", {}, h("span.number", {}, `${place + 1}`),
       choice("Type", key("kind"), KINDS, content.kind, (kind) => actions.retype(content, kind)),
       h("label", {}, listed, content.many && count ? ` List of ${count}` : " List"),
-      removeButton(`pick ${place + 1}`, key("drop"), () => actions.removeContent(content))),
+      removeButton(`pick ${place + 1}`, `drop-${place}-of-${state.target.contents.length}`, () => actions.removeContent(content))),
     field("Area", key("area"), content.area.path, (path) => actions.edit(content, {area: {path}}),
-      {className: "code", onchange: actions.survey}),
+      {className: "code", title: "A CSS selector or an XPath", onchange: actions.survey}),
     h("ul.samples", {}, (match?.samples ?? []).map((text) => h("li", {}, text))),
     warning(match),
     count > 0 && h("div.row.tools", {},
