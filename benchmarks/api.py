@@ -1,9 +1,11 @@
 """Paging a cursor API: how the cost grows, what a LIMIT fetches, and dlt on the same API."""
 
 import json
+import sys
+import time
 from statistics import median
 
-from measure import PAIRS, ROOT, judge, paired, peer, sql
+from measure import PAIRS, ROOT, judge, paired, peer, run, sql
 from support.paged_apis import SIZE, serve_api
 from support.site import Site
 
@@ -19,12 +21,26 @@ def records(output):
     return {tuple(json.loads(line).items()) for line in output.splitlines()}
 
 
+def print_costs(urls):
+    """Time each URL in this process. A command's start varies by as much as 100 pages cost."""
+    import webquery
+
+    def cost(url):
+        began = time.process_time()
+        with webquery.connect() as web:
+            list(web.sql(ROWS, {"api": url}))
+        return time.process_time() - began
+
+    rounds = [list(map(cost, urls)) for _ in range(PAIRS + 1)]
+    print(*map(median, zip(*rounds[1:], strict=True)))
+
+
 def main():
     site = Site()
     urls = {n: serve_api(site, cursor_api, n * SIZE, f"/{n}") for n in (1, 100, 1000)}
-    runs = [{pages: sql(ROWS, api=url) for pages, url in urls.items()} for _ in range(PAIRS)]
-    assert all(len(records(each[1000].output)) == 1000 * SIZE for each in runs)
-    one, hundred, thousand = (median(each[pages].cpu for each in runs) for pages in urls)
+    assert len(records(sql(ROWS, api=urls[1000]).output)) == 1000 * SIZE
+    costs = run([sys.executable, __file__, *urls.values()]).output
+    one, hundred, thousand = map(float, costs.split())
     print(f"CPU for 1, 100 and 1,000 pages: {one:.2f}, {hundred:.2f} and {thousand:.2f} s")
     site.requests.clear()
     sql(f"{ROWS} LIMIT 5", api=urls[1000])
@@ -44,4 +60,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        print_costs(sys.argv[1:])
+    else:
+        main()

@@ -4,6 +4,7 @@
 """
 
 import csv
+import html
 import json
 import re
 import socket
@@ -70,6 +71,11 @@ def against_wget2():
         judge(job, ratio, "times as long", at_most=WGET2_TARGETS[site])
 
 
+def spiders_titles(output):
+    """It leaves character references as they are written."""
+    return {(path, " ".join(html.unescape(title).split())) for path, title in titles(output)}
+
+
 def against_spider():
     """It finds no link in a page that begins with `<?xml`, so both sides get copies without."""
     script = ROOT / "benchmarks" / "peers" / "spider_titles.cjs"
@@ -83,7 +89,8 @@ def against_spider():
             with serving(folder) as origin:
                 start = f"{origin}/index.html"
                 sides = partial(sql, TITLES, site=start), partial(peer, "node", script, start)
-                paired(f"{manual}: webquery and spider-rs", *sides, titles, pairs=min(PAIRS, 3))
+                label = f"{manual}: webquery and spider-rs"
+                paired(label, *sides, titles, spiders_titles, pairs=min(PAIRS, 3))
 
 
 def by_next():

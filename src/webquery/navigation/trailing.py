@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable
 from webquery.fetch.messages import Failure
 from webquery.navigation.blocking import check_page
 from webquery.navigation.frontier import Frontier, FrontierEntry
-from webquery.navigation.pagination.page_numbers import page_key, position_of
 from webquery.navigation.paths import Choose, DefinedLink, LinkStep, Submit
 from webquery.navigation.trail import Beginning, RepeatedPage, Trail, turns_page
 from webquery.pages.extraction import Extractor
@@ -105,6 +104,8 @@ class TrailKeeper:
 
 
 def _names_first_page(url: str) -> bool:
+    from webquery.navigation.pagination.page_numbers import position_of  # Not for a crawl.
+
     position = position_of(url)
     return position.number is not None and position.may_be_first
 
@@ -113,6 +114,8 @@ def _was_redirected(entry: FrontierEntry, page: StoredPage) -> bool:
     """Tell a later page that sent us back, from a link that itself leads back."""
     if not isinstance(entry.target, PendingPage) or entry.target.request.actions:
         return False
+    from webquery.navigation.pagination.page_numbers import page_key
+
     asked = entry.target.request.url
     return page_key(asked) != page_key(page.url) and not _names_first_page(asked)
 

@@ -96,6 +96,7 @@ _LONGEST_QUOTE = 80
 
 
 @lru_cache(maxsize=512)
+@lru_cache(maxsize=512)
 def phrase_of(line: str) -> Phrase | None:
     """Read a line such as `Page 2 of 3: showing 101-200 of 250`. None if it counts nothing."""
     symbols = symbols_of(_UNFILTERED.sub("", line))
