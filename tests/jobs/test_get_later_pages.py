@@ -63,6 +63,21 @@ def test_pages_may_count_down(site, web):
     assert [row.title for row in web.get(site.url("/"))] == list(map(title, range(12)))
 
 
+def test_a_listing_ends_where_the_site_goes_on_to_another(site, web):
+    def page(name, numbers, pager=""):
+        head = f"<title>{name} - Town</title><link rel=next href=/tag/tools/>"
+        return f"{head}{each(card, numbers)}<nav class=pagination>{pager}</nav>"
+
+    site.serve("/blog/", html=page("Blog", range(4), "<b>1</b> <a href=page/2/>2</a>"))
+    site.serve("/blog/page/2/", html=page("Blog", range(4, 7), "<a href=/blog/>1</a> <b>2</b>"))
+    site.serve("/tag/food/", html=page("Food", range(3)))
+    site.serve("/tag/tools/", html=page("Tools", range(20, 24)))
+    for path, count in (("/blog/", 7), ("/tag/food/", 3)):
+        result = web.get(site.url(path))
+        assert [row.title for row in result] == list(map(title, range(count)))
+        assert result.report.complete
+
+
 @pytest.mark.parametrize("count", [13, 11])
 def test_a_log_is_followed_by_its_shortest_jump(site, web, count):
     def jump(to, label):

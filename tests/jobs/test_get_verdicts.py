@@ -33,6 +33,7 @@ def got(site, web, html, path="/list", **keywords):
         f"<div>{each(lambda n: f'<a href=/t/{n}>tab{n}</a>', range(6))}</div>{HEADER}</table>",
         f"<input value=zz>{HEADER}</table><script>menu()</script>",
         f"<input value=zz>{HEADER}<tbody></table><p>0 results<script src=/menu.js></script>",
+        "<p>No data to display<div id=side-content></div><script src=/menu.js></script>",
         "<div><div>Name</div><div>Age</div><div>Views</div></div>There are no boats in this yard.",
     ],
     ids=[
@@ -42,6 +43,7 @@ def got(site, web, html, path="/list", **keywords):
         "tabs",
         "a script elsewhere",
         "a script file",
+        "an empty box",
         "there are none",
     ],
 )
@@ -191,6 +193,23 @@ def test_one_result_has_no_columns_from_the_page_round_it(site, web):
     html = f"<div class=row><h1>Search</h1><b>1</b> result<ol><li>{card(1)}</ol></div>"
     rows, _ = got(site, web, html)
     assert rows[0]._fields == ("title", "url", "summary", "price")
+
+
+def test_details_have_the_paragraphs_and_a_link_after_its_label(site, web):
+    for n in range(4):
+        text = f"<p>{blurb(n)} {blurb(n + 1)}<p>Filed as {n}."
+        site.serve(f"/item/{n}", html=f"<div>Maker: <a href=/m/{n}>Firm {n}</a></div>{text}")
+    rows, _ = got(site, web, framed(each(card, range(4))), details=True)
+    assert (rows[2].maker, rows[2].paragraphs[1]) == ("Firm 2", "Filed as 2.")
+
+
+def test_all_the_links_after_a_label_are_its_values(site, web):
+    def tagged(n):
+        tags = each(lambda m: f"<a href=/t/{m}>t{m}</a> ", range(n, n + 1 + n % 2))
+        return card(n, extra=f"<div><b>Topic{'s' * (n % 2)}:</b> {tags}</div>")
+
+    rows, _ = got(site, web, framed(each(tagged, range(6))))
+    assert [row.topics for row in rows[:2]] == [["t0"], ["t1", "t2"]]
 
 
 def test_a_search_form_that_a_page_has_twice_is_one(site, web):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from turbohtml import Element, Text
 
@@ -98,6 +99,9 @@ def _text_field(places: Places, elements: list[Element], *, is_nested: bool) -> 
             return FoundField("text", places, "", part, texts.pop(), labels, is_list)
     if len(texts := set(map(label_prefix, elements))) == 1 and "" not in texts and len(places) > 1:
         return FoundField("text", places, label=texts.pop(), labels=elements, is_list=is_list)
+    heads = [label_before(found[0]) for found in places.values()] if is_list else [None]
+    if all(heads) and len(texts := {_stem(label_text(e)) for e in heads if e}) == 1:
+        return FoundField("text", places, label=f"{texts.pop()}s", is_list=True)
     words = {words_before(each) for each in elements}
     return FoundField("text", places, label=words.pop() if len(words) == 1 else "", is_list=is_list)
 
@@ -171,12 +175,31 @@ def _children(
     }
     are_labels = {label_before(child) or label_within(child) for child in keys if keys[child]}
     are_labels.update(map(plain_label_before, plain))
+    keys |= _runs(children)
     for at, child, _ in children:
         if child not in are_labels:
             below.setdefault((*look_of(child), keys[child]), {}).setdefault(at, []).append(child)
     is_in_list = any(len(elements) > 1 for elements in places.values())
     for inner in below.values():
         yield from [inner] if is_in_list else _told_apart(inner)
+
+
+def _runs(children: list[tuple[int, Element, str]]) -> dict[Element, str]:
+    """Give one key to all the links after a label, as in `Tags: a b`, and `Tag: a` elsewhere."""
+    keys: dict[Element, str] = {}
+    long: set[str] = set()
+    for (_, before, _), (_, child, label) in pairwise(children):
+        is_like = before.parent == child.parent and look_of(before) == look_of(child)
+        if child.tag == "a" and label:
+            keys[child] = _stem(label)
+        elif before in keys and is_like and not words_before(child):
+            keys[child] = keys[before]
+            long.add(keys[child])
+    return {child: key for child, key in keys.items() if key in long}
+
+
+def _stem(label: str) -> str:
+    return label.removesuffix("s")
 
 
 def _plain_labels(children: list[tuple[int, Element, str]], records: int) -> dict[Element, str]:

@@ -21,6 +21,7 @@ from webquery.report.entries import Gap
 from webquery.selectors.selector import compile_selector
 from webquery.settings.fields import Settings
 
+_BOUND = "[v-if], [v-show], [v-else], [x-show], [ng-if], [ng-show], [ng-hide], #app, #root, #__next"
 _TABLE_PART = re.compile(r"[./> ]*(?:tr|thead|tbody|tfoot|caption)(?![\w-])")
 
 
@@ -125,7 +126,14 @@ def _fields(page: Page, rows: Rows, spec: RecordSpec, settings: Settings) -> lis
     return [declared_field(page, rows, column, settings) for column in spec.columns]
 
 
-def awaits_script(page: Page) -> bool:
+def may_fill_later(page: Page) -> bool:
+    """Tell whether a page's word that it has no records may stand only until its scripts run."""
+    if page.tree.select_one(_BOUND) is not None:
+        return True
+    return page.tree.select_one("table:has(th):not(:has(td))") is not None and _awaits_script(page)
+
+
+def _awaits_script(page: Page) -> bool:
     """Tell whether a script may yet fill an empty table.
 
     It is not so where the server has answered a search, and no table has an id or data for one.
@@ -143,7 +151,7 @@ def awaits_script(page: Page) -> bool:
 
 def _says_empty(page: Page, rows: Rows, spec: RecordSpec) -> bool:
     if page.model == "html":
-        return (rows.stated_empty and not awaits_script(page)) or says_empty(page)
+        return (rows.stated_empty and not _awaits_script(page)) or says_empty(page)
     if rows.stated_empty:
         return True
     try:

@@ -61,6 +61,11 @@ LAYOUTS = {
     "index": "<pre><a href=../>../</a>\n"
     + each(lambda n: f"{link(n)}     0{n % 9 + 1}-Mar-2024 10:{n + 10}    {n}00\n", TWELVE)
     + "</pre>",
+    "plain text": "<pre>"
+    + each(lambda n: f"{link(n)}\n 2024-03-{n + 10} 10:00 UTC\n", TWELVE)
+    + "</pre><pre>This archive has <a href=/help/mirror/>a mirror</a> that anyone may copy</pre>",
+    "a random few above": f"<div class=random-picks><div>{each(card, (40, 41, 42))}</div></div>"
+    f"<div class=all><div>{each(card, TWELVE)}</div></div>",
     "threads": "<ul>"
     + each(
         lambda d: (

@@ -22,7 +22,7 @@ from webquery.records.auto.idle import idle_columns, left_out_note, without
 from webquery.records.auto.later_fields import LaterFields
 from webquery.records.auto.query_text import as_query, name_text, range_text
 from webquery.records.fields import Field
-from webquery.records.page_records import awaits_script, read_records
+from webquery.records.page_records import may_fill_later, read_records
 from webquery.records.spec import RecordSpec
 from webquery.report.ledger import Ledger
 from webquery.run import Run
@@ -152,6 +152,8 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
     spec, notes = _without_idle(choice, looked_at, settings, wanted.like)
     if is_distinct := needs_distinct(scanned, spec, settings):
         notes.append("the records that are on more than one page are given once")
+    if seen.neighbour:
+        notes.append(f"its next page is another listing, and was not read: {seen.neighbour.url}")
     details = None
     if wanted.details:
         listed = listed_rows(seen.pages[0], spec, settings)
@@ -163,7 +165,10 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
     for note in notes:
         store.ledger.add(note)
     return WrittenQuery(
-        _text(wanted, spec, choice, details, is_distinct), notes, spec=spec, pages=seen.pages
+        _text(wanted, spec, choice, details, is_distinct, is_paged=not seen.neighbour),
+        notes,
+        spec=spec,
+        pages=seen.pages,
     )
 
 
@@ -199,7 +204,7 @@ def _choose(pages: list[Page], wanted: Wanted, settings: Settings, ledger: Ledge
             return choose_like(pages, wanted.like, settings)
         choice = choose(pages, settings, number=wanted.number)
     except SourceError as error:
-        is_answered = isinstance(error, EmptyListingError) and not awaits_script(pages[0])
+        is_answered = isinstance(error, EmptyListingError) and not may_fill_later(pages[0])
         if error.code == "no-records" and not is_answered:
             _require_no_scripts(pages[0], settings)
         raise
@@ -230,6 +235,8 @@ def _text(
     choice: ListChoice,
     details: DetailFields | None,
     is_distinct: bool = False,
+    *,
+    is_paged: bool = True,
 ) -> str:
     renamed = choice.renamed.items()
     names = ", ".join(f"{name_text(old)} AS {name_text(new)}" for old, new in renamed)
@@ -237,7 +244,8 @@ def _text(
     items = [f"{star} RENAME ({names})" if names else star, *(details.items if details else ())]
     words = "" if wanted.search is None else quote_string(wanted.search)
     search = f" SUBMIT ALL({words})" if wanted.all else words and f" SUBMIT({words})"
-    ranges = f"Document p SUCH THAT {quote_string(wanted.url)}{search} [next]* p,\n"
+    path = f"{search} [next]*" if is_paged else search or " ="
+    ranges = f"Document p SUCH THAT {quote_string(wanted.url)}{path} p,\n"
     ranges += range_text("r", "p", spec)
     limit = "" if wanted.limit is None else f"\nLIMIT {wanted.limit}"
     select = "SELECT DISTINCT" if is_distinct else "SELECT"

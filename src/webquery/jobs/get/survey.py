@@ -8,6 +8,7 @@ from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.extractors.records import RecordsOf
 from webquery.fetch.messages import Request
+from webquery.jobs.get.neighbours import is_other_listing
 from webquery.navigation import paths
 from webquery.navigation.frontier import Start
 from webquery.navigation.pagination.listing import next_url, unfollowed
@@ -52,13 +53,18 @@ class Survey:
         """Those of the stored pages that it has given."""
         self.pages: list[Page] = []
         """The first page and, if that is HTML and has a next one, the second."""
+        self.neighbour: Page | None = None
+        """Where `[next]` leads from a listing of one page, if it leads to another listing."""
         for page in self.later_pages():
+            if self.pages and is_other_listing(self.pages[0], page):
+                self.neighbour = page
+                break
             self.pages.append(page)
             if len(self.pages) == 2 or page.model != "html":
                 break
 
     def later_pages(self) -> Iterator[Page]:
-        for reached in self._reached:
+        for reached in () if self.neighbour else self._reached:
             self.session = reached.document.session
             self.ids.add(reached.document.id)
             yield self._reader.opened(self._store.page(reached.document))

@@ -33,10 +33,17 @@ def is_filler(inside: Sequence[OutlineBox], group: Group, key: KeyLink | None) -
         return False
     if all(target.startswith("?") for target in targets):
         return True  # It sorts the list, or turns its page.
+    usual = group.members[len(group.members) // 2].parent
+    if box.href and box.parent is not usual and _has_most(usual, group):
+        return True  # A link of another kind, in the text above or below a block of links.
     # A short link to elsewhere, at either end of the list, leads to more of it.
     is_bare = box.size < 25 and box.size <= sum(each.size for each in inside if each.href)
     is_lesser = not others <= box.shape or box.size < min(group.sizes[1:-1], default=0) / 2
     return is_bare and is_lesser and box in (group.members[0], group.members[-1])
+
+
+def _has_most(parent: OutlineBox | None, group: Group) -> bool:
+    return sum(member.parent is parent for member in group.members) > 0.85 * len(group.members)
 
 
 def is_advert(inside: Sequence[OutlineBox]) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from webquery.locate.class_names import is_lasting
 from webquery.locate.lists.links import url_form
-from webquery.locate.lists.outline import EMPHASIS, SIDE_REGIONS, OutlineBox
+from webquery.locate.lists.outline import EMPHASIS, HEADINGS, SIDE_REGIONS, OutlineBox
 
 _NO_RECORDS = EMPHASIS | {"th", "thead", "tfoot", "img", "button", "label", "input", "option"}
 _MOST_TEMPLATES = 40
@@ -183,6 +183,8 @@ def _tails(members: list[OutlineBox]) -> dict[OutlineBox, list[OutlineBox]]:
     between = [run for head, run in runs.items() if head is not last[head.parent]]
     counts = Counter(mark for run in between for mark in {box.mark for box in run})
     usual = {mark for mark, n in counts.items() if n >= max(2, 0.6 * len(between))}
+    if len(members) == 2 and members[0].tag in HEADINGS:
+        usual = set(counts).intersection(box.mark for box in runs[members[1]])
     return {
         head: [box for box in run[:_LONGEST_TAIL] if box.mark in usual]
         for head, run in runs.items()

@@ -19,6 +19,7 @@ Record = list[Element]
 """A record's element, and the siblings that continue it."""
 
 _MOST_SCORED = 40
+_LIST_TAGS = ("ul", "ol", "dl", "pre")
 _NO_EVIDENCE = Evidence()
 
 
@@ -117,7 +118,9 @@ def _at_record_level(groups: list[Group], scorer: Scorer) -> list[Group]:
                 continue
             spread = Counter(at for _, at in held)
             is_all_held = len(held) > 0.9 * len(inner.members)
-            if _only_holds(outer, inner, spread, scorer):
+            if _only_holds(outer, inner, spread, scorer) or _is_a_list(
+                outer, inner, spread, scorer
+            ):
                 holders.add(outer)
             elif len(spread) > max(1, len(outer.members) / 2) and is_all_held:
                 is_tail = not any(outer.members[at].holds(box) for box, at in held)
@@ -148,6 +151,15 @@ def _only_holds(outer: Group, inner: Group, spread: Counter[int], scorer: Scorer
         )
     is_item = tag in ("li", "dt", "tr") or each > 6
     return is_item and share > 0.7 and traits.distinct > 0.9 and scorer.traits(outer).fields < 4.5
+
+
+def _is_a_list(outer: Group, inner: Group, spread: Counter[int], scorer: Scorer) -> bool:
+    """Tell a few like lists, or blocks of plain text, of which one is full of linked records."""
+    if outer.members[0].tag not in _LIST_TAGS or len(outer.members) > 5:
+        return False
+    at, count = spread.most_common(1)[0]
+    share = count * sum(inner.sizes) / len(inner.members) / max(1, outer.sizes[at])
+    return count >= 8 and share > 0.25 and scorer.traits(inner).linked > 0.7
 
 
 def _overlap(one: Group, other: Group) -> bool:

@@ -37,7 +37,8 @@ _BY_WORDS: dict[Region, re.Pattern[str]] = {
     ),
     "aside": re.compile(
         r"\b(?:side ?bar|aside|related|recommend\w*|similar|popular|trending|share|social"
-        r"|tag ?cloud|legend|blogroll|upsells?)\b"
+        r"|tag ?cloud|legend|blogroll|upsells?|random|recently viewed"
+        r"|also (?:bought|like|viewed))\b"
     ),
     "widget": re.compile(r"\b(?:carousel|slider|swiper|slick|filters?|facets?|refine\w*)\b"),
 }

@@ -147,7 +147,7 @@ class Scorer:
 
     def traits(self, group: Group) -> Traits:
         if group not in self._traits:
-            self._traits[group] = self._measure(_sample(group.records))
+            self._traits[group] = self._measure(_sample(_without_mirror(group)))
         return self._traits[group]
 
     def share_repeated(self, group: Group) -> float:
@@ -279,6 +279,13 @@ def _evenness(group: Group) -> float:
     """Give less than 1 where one member has most of the text, as in the columns of a layout."""
     share = max(group.sizes) / max(sum(group.sizes), 1)
     return 1 if share < 0.6 or len(group.sizes) == 1 else max(0.1, (1 - share) / 0.4)
+
+
+def _without_mirror(group: Group) -> list[list[OutlineBox]]:
+    """Of two long parts take the first, since both may list the same, by title and by text."""
+    first = [each for each in group.records if each[0].parent is group.members[0].parent]
+    is_halved = len({member.parent for member in group.members}) == 2
+    return first if is_halved and len(first) >= 8 else group.records
 
 
 def _sample(records: list[list[OutlineBox]]) -> list[list[OutlineBox]]:

@@ -9,7 +9,8 @@ from webquery.documents.page import Page
 from webquery.errors import Error
 from webquery.navigation.pagination.more_links import end_of_countdown
 from webquery.navigation.pagination.next_links import NextPage, next_in_html
-from webquery.navigation.pagination.page_numbers import leads_back
+from webquery.navigation.pagination.numbered_pagers import numbered_pager
+from webquery.navigation.pagination.page_numbers import leads_back, position_of
 from webquery.navigation.pagination.pager_markup import followable
 from webquery.navigation.pagination.url_formats import in_format_of
 from webquery.report.entries import Gap
@@ -67,12 +68,28 @@ def _shown_next(page: Page) -> NextPage:
             return NextPage(url)
     try:
         if page.model == "html":
-            return NextPage(url) if (url := end_of_countdown(page)) else next_in_html(page)
+            return _next_in_html(page)
         from webquery.navigation.pagination.next_data import next_in_data
 
         return next_in_data(page) if page.format in ("json", "xml") else NextPage()
     except Error as error:
         return NextPage(reason=f"the page cannot be read, so more may follow: {error.cause}")
+
+
+def _next_in_html(page: Page) -> NextPage:
+    if url := end_of_countdown(page):
+        return NextPage(url)
+    found = next_in_html(page)
+    return NextPage() if found.url and _leaves_after_last(page, found.url) else found
+
+
+def _leaves_after_last(page: Page, url: str) -> bool:
+    """Tell a site's link to its next section, on a page that its own pager shows to be the last."""
+    here, there = position_of(page.url), position_of(url)
+    if (here.number or 0) < 2 or there.number is not None or there.path == here.path:
+        return False
+    pager = numbered_pager(page)
+    return pager is not None and pager.is_sure and not pager.has_more
 
 
 def _more_in_data(page: Page) -> str | None:

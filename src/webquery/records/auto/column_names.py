@@ -18,6 +18,9 @@ _EMPTY_WORDS = RECORD_WORDS - {"comment", "review", "topic", "thread"} | frozens
     ellipsis middle holder section area group grid flex""".split()
 )
 _AGE = re.compile(r"\w+ \w+(?:, \w+ \w+)? ago")
+_OF_PROSE = re.compile(
+    "summary|excerpt|snippet|desc|abstract|message|comment|teaser|quote|note|review|bio|intro|lead"
+)
 _BY_TAG = {"address": "address", "cite": "source", "blockquote": "quote"}
 _SMALL_WORDS = frozenset({"by", "in", "on", "at", "from", "and", "of", "to", "for", "with"})
 
@@ -51,7 +54,8 @@ def _names(candidate: ColumnCandidate) -> Iterator[str]:
     yield "description" if element.tag == "dd" and candidate.field.sibling else ""
     if candidate.field.is_list and not {"tag", "tags"}.isdisjoint(candidate.words(3)):
         yield "tags"
-    yield _from_classes(element, candidate)
+    named = _from_classes(element, candidate)
+    yield "description" if _is_prose(candidate) and not _OF_PROSE.search(named) else named
     yield _short(" ".join(w for w in label.lower().split() if w not in _SMALL_WORDS))
     prefixes = {text.partition(": ")[0] if ": " in text else "" for text in candidate.texts}
     yield _short(prefixes.pop()) if len(prefixes) == 1 < len(candidate.texts) else ""
@@ -70,6 +74,12 @@ def _names(candidate: ColumnCandidate) -> Iterator[str]:
     words = sum(len(text.split()) for text in candidate.texts) / len(candidate.texts)
     is_sentence = candidate.length > 50 or (words >= 3 and candidate.variety > 0.8)
     yield "items" if candidate.field.is_list else "description" if is_sentence else "text"
+
+
+def _is_prose(candidate: ColumnCandidate) -> bool:
+    ended = sum(text.endswith((".", "…", "!", "?")) for text in candidate.texts)
+    is_text = not candidate.field.is_list and not candidate.field.label
+    return is_text and candidate.length > 60 and ended > 0.7 * len(candidate.texts)
 
 
 def _from_classes(element: Element, candidate: ColumnCandidate) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from webquery.documents.page import Page
 from webquery.errors import SourceError
@@ -114,12 +114,32 @@ def _shown(pages: Sequence[Page], settings: Settings) -> Iterator[tuple[ColumnSp
     fields = find_fields([each.records[0] for each in lists], skips=_is_beside_the_content)
     found = [ColumnCandidate(field, len(lists)) for field in fields if field.kind != "link"]
     candidates = [each for each in found if each.is_informative() and _is_field(each)]
-    assign_roles([each for each in candidates if not each.field.labels])
+    assign_roles([each for each in candidates if not _is_labelled(each)])
+    if body := _body(found, candidates):
+        candidates.append(body)
     for each in without_doubles(candidates)[:_MOST_FIELDS]:
         if (each.role or each.field.kind == "text") and (
             column := column_of(each, lists, settings)
         ):
             yield column, each.texts
+
+
+def _body(found: list[ColumnCandidate], named: list[ColumnCandidate]) -> ColumnCandidate | None:
+    """Join the unnamed paragraphs beside the longest that differs from page to page."""
+    plain = [e for e in found if e.field.first.tag == "p" and e not in named and e.variety > 0.8]
+    longest = max(plain, key=lambda each: each.length * each.share, default=None)
+    if longest is None or longest.length < 60 or longest.share < 0.8:
+        return None
+    if any(each.field.first in longest.around for each in named):
+        return None
+    parents = {at: found[0].parent for at, found in longest.field.places.items()}
+    places = {
+        at: paragraphs
+        for at, parent in parents.items()
+        if isinstance(parent, Element) and (paragraphs := parent.select(":scope > p:not([class])"))
+    }
+    field = replace(longest.field, places=places, is_list=True)
+    return ColumnCandidate(field, longest.count, "paragraphs") if places else None
 
 
 def _is_beside_the_content(element: Element) -> bool:
@@ -131,12 +151,18 @@ def _is_beside_the_content(element: Element) -> bool:
 def _is_field(candidate: ColumnCandidate) -> bool:
     """Tell a value that a page names from a piece of its running text."""
     element = candidate.field.first
-    if candidate.field.labels or element.attr("itemprop"):
+    if _is_labelled(candidate) or element.attr("itemprop"):
         return True
     is_named = bool(names_of(element)) or element.tag in ("h1", "time", "img")
     is_named &= len(set(candidate.texts)) > 1 or candidate.count == 1
     is_in_list = any(each.tag in ("li", "tr") for each in candidate.around[:4])
     return is_named and candidate.share > 0.7 and candidate.variety > 0.2 and not is_in_list
+
+
+def _is_labelled(candidate: ColumnCandidate) -> bool:
+    field, before = candidate.field, candidate.field.first.previous_sibling
+    is_after_colon = isinstance(before, Text) and before.data.rstrip().endswith(":")
+    return bool(field.labels or (field.label and is_after_colon))
 
 
 def _is_known(texts: Collection[str], known: list[set[str]]) -> bool:

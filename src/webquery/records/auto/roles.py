@@ -16,6 +16,7 @@ _AUTHOR_WORDS = frozenset(
 _DATE_WORDS = frozenset({"date", "published", "pubdate", "posted", "created", "datum", "fecha"})
 _FORMER_WORDS = frozenset({"old", "was", "oldprice", "original", "compare", "rrp", "strike"})
 _MARKED_WORDS = frozenset({"match", "highlight", "highlighted", "hit", "hl", "term", "searchword"})
+_RANKED = re.compile(r"\d+[.)] ")
 _BY = re.compile(r"(?:.*\s)?(?:by|von|par|por|door|author|autor|auteur)", re.IGNORECASE)
 
 
@@ -70,16 +71,12 @@ def _as_title(each: ColumnCandidate) -> float:
     if not _is_single_text(each) or each.share < 0.6 or is_money(each.texts):
         return 0
     tags = {element.tag for element in each.around[:3]}
-    is_headed = not HEADINGS.isdisjoint(tags)
+    scope = each.field.scopes[next(iter(each.field.places))]
+    is_headed = not HEADINGS.isdisjoint(tags) or scope.tag in HEADINGS
     is_named = not _TITLE_WORDS.isdisjoint(each.words(2))
-    is_linked = "a" in tags or each.field.scopes[next(iter(each.field.places))].tag == "a"
+    is_linked = "a" in tags or scope.tag == "a"
     worded = sum(bool(re.search(r"[^\W\d]", text)) for text in each.texts) / len(each.texts)
-    if not (
-        is_headed
-        or is_named
-        or is_linked
-        or each.field.scopes[next(iter(each.field.places))].tag == "dt"
-    ):
+    if not (is_headed or is_named or is_linked or scope.tag == "dt"):
         return 0
     if (
         "time" in tags
@@ -97,6 +94,7 @@ def _as_title(each: ColumnCandidate) -> float:
         (0.2 if is_person else 1)
         * (0.3 if each.length > 200 else 1)
         * (0.5 if each.field.sibling else 1)
+        * (0.7 if all(map(_RANKED.match, each.texts)) else 1)
     )
     return signs * (0.1 + worded) * each.share**2 * each.variety * penalty
 

@@ -19,7 +19,7 @@ from webquery.records.auto.later_fields import LaterFields
 from webquery.records.auto.merging import merged_columns
 from webquery.records.auto.query_text import column_text, selectors_text
 from webquery.records.auto.resolving import AutoResolver
-from webquery.records.page_records import PageRecords, SamplePage, awaits_script
+from webquery.records.page_records import PageRecords, SamplePage, may_fill_later
 from webquery.records.spec import RecordSpec
 from webquery.records.table import RecordTable
 from webquery.records.tally import PageTally
@@ -155,7 +155,7 @@ class AutoLoader(RecordLoader):
         """Account for a page with no list. One that a crawl met need not have any."""
         page, settings = self._pages.page(document), self._pages.settings
         gap = None if settings.browser else needs_browser(page)
-        if isinstance(error, EmptyListingError) and not (gap and awaits_script(page)):
+        if isinstance(error, EmptyListingError) and not (gap and may_fill_later(page)):
             return PageRecords(page.url, 0, [], PageTally(says_empty=True))
         if trail.began == "link" and error.code == "no-records":
             return PageRecords(page.url, 0, [], PageTally(), SamplePage.of(page, settings))
