@@ -47,8 +47,8 @@ function single({ attribute, kind, column, parts }) {
   const value = valueField(attribute, parts.value, kind === "date" && DATE_HINT);
   const controls = [columns, operator, value].filter(Boolean);
   const read = () => {
-    const hasNoValue = !value.value && (parts.value.type === "spread" || value.tagName === "SELECT");
-    if (!controls.some(isChanged) || (hasNoValue && !isChanged(value))) return [];
+    const canBeEmpty = parts.value.type !== "spread" && value.tagName !== "SELECT";
+    if (!controls.some(isChanged) || !(value.value || canBeEmpty || isChanged(value))) return [];
     const entry = { operator: operator?.value, text: value.value };
     if (!column) return [entry];
     // A column as the caption means the first free row, so other rows go by their controls' names.

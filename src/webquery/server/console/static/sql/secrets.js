@@ -67,7 +67,7 @@ function* inText(allTokens, tokens) {
   for (const { name, inSubmit, value } of assignments(tokens)) {
     if (!meansSecret(name)) continue;
     const computed = inSubmit && value.find(({ kind }) => kind === "word");
-    if (computed) yield { token: computed, reason: `computes “${name}”, which may stand anywhere` };
+    if (computed) yield { token: computed, reason: `computes “${name}”, which may be anywhere` };
     for (const token of value) {
       const isText = token.kind === "string" && token.text !== "''" && !SCHEME.test(token.text);
       const isSent = inSubmit || token.inRequest;
