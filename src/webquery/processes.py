@@ -160,11 +160,15 @@ class ForkedProcess:
                 self._status = 0
         return self._status
 
-    def end(self) -> None:
-        """Kill it, wait for it, and close its pipes."""
+    def kill_group(self) -> None:
+        """Kill it without waiting. What it started ends by its own lifeline."""
         if self._status is None and sys.platform == "linux":
             with suppress(ProcessLookupError):
                 os.kill(self.pid, signal.SIGKILL)
+
+    def end(self) -> None:
+        """Kill it, wait for it, and close its pipes."""
+        self.kill_group()
         self.wait()
         self._input.close()
         self._lifeline.close()

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from webquery.documents.content.links import Targets, targets
-from webquery.extractors.records import RecordsOf
 from webquery.fetch.messages import Request, Response
 from webquery.navigation.automaton import State
 from webquery.navigation.blocking import check_page
@@ -67,6 +66,7 @@ class PathRoute:
 
 def _next_urls(response: Response, values: Mapping[Extractor, Any], seen: SeenSet) -> list[str]:
     """Give the next URL, unless the page may repeat an earlier one, where a listing ends."""
+    from webquery.extractors.records import RecordsOf
     from webquery.navigation.pagination.fingerprints import fingerprint
     from webquery.navigation.pagination.listing import next_url
     from webquery.navigation.pagination.page_numbers import page_key

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from webquery.navigation.routes import PathRoute
 
 _AHEAD_PER_START = 128
+_AHEAD_OF_TASKS = 8
+"""Tasks find the pages themselves, and one that has arrived is the cheapest to ask for."""
 _STARTS_AT_ONCE = 1024
 _SLOW_SECONDS = 0.25
 _LOCAL = LinkStep("local")
@@ -142,7 +144,7 @@ class Walk:
         return PathRoute(self._first, whole=self._whole, deepest=self._deepest)
 
     def _send(self, frontier: Frontier, open_starts: int) -> None:
-        ahead = _AHEAD_PER_START
+        ahead = _AHEAD_OF_TASKS if self._route else _AHEAD_PER_START
         if self.ahead is not None:
             ahead = min(ahead, max(1, self.ahead // open_starts))
         while frontier.unsent and len(frontier.sent) < ahead:

@@ -29,7 +29,7 @@ _RETRIES = 2
 class Cluster:
     """`Workers` on a Dask cluster, which is connected to when first needed."""
 
-    streams = False
+    is_remote = True
 
     def __init__(self, settings: Settings, ledger: Ledger) -> None:
         if find_spec("distributed") is None:

@@ -4,7 +4,6 @@ import gc
 import os
 import pickle
 import struct
-import sys
 from typing import IO
 
 SIZE = struct.Struct("Q")
@@ -20,13 +19,18 @@ def read_message(pipe: IO[bytes]) -> bytes | None:
 
 
 def main() -> None:
-    """Run each task that comes. An empty message follows the last part of its result."""
-    results = os.fdopen(os.dup(1), "wb")
+    results = os.dup(1)
     os.dup2(2, 1)  # A plug-in may print.
-    while (message := read_message(sys.stdin.buffer)) is not None:
+    serve(results)
+
+
+def serve(descriptor: int) -> None:
+    """Run each task on standard input. An empty message follows the last part of its result."""
+    tasks, results = os.fdopen(0, "rb"), os.fdopen(descriptor, "wb")
+    while (message := read_message(tasks)) is not None:
         task = pickle.loads(message)
         gc.freeze()
-        gc.set_threshold(20_000)
+        gc.set_threshold(100_000)
         gc.enable()
         for part in task.run(lambda: True):
             results.write(SIZE.pack(len(part)) + part)

@@ -40,12 +40,13 @@ ReadPage = tuple[
     tuple[Any, ...],
     tuple[str, int, dict[str, str], None, None, tuple[Gap, ...]],
     bytes | None,
+    int,
     list[Any] | dict[int, Any],
     tuple[Gap, ...],
 ]
-"""The order that led to a page, the fields of its request and of its response, its body, the
-values of all the order's extractors or of some by position, and the gaps that they found. Plain
-tuples are the cheapest to unpickle."""
+"""The order that led to a page, the fields of its request and of its response, its body and
+its length, the values of all the order's extractors or of some by position, and the gaps that they
+found. Plain tuples are the cheapest to unpickle."""
 
 
 class UnfinishedPage(NamedTuple):

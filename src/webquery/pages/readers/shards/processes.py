@@ -5,11 +5,13 @@ import pickle
 import sys
 import threading
 from contextlib import suppress
+from functools import partial
 from queue import Empty, Queue
+from typing import IO, NamedTuple
 
-from webquery.pages.readers.shards.child import SIZE, read_message
+from webquery.pages.readers.shards.child import SIZE, read_message, serve
 from webquery.pages.readers.shards.workers import Task, TaskListener
-from webquery.processes import ChildProcess
+from webquery.processes import ChildProcess, ForkedProcess, may_fork
 from webquery.report.ledger import Ledger
 
 _PROGRAM = "import gc; gc.disable(); from webquery.pages.readers.shards.child import main; main()"
@@ -17,74 +19,101 @@ _PARTS_IN_MEMORY = 64
 """With so many unread, the processes wait for the run."""
 
 
+class _Child(NamedTuple):
+    process: ChildProcess | ForkedProcess
+    results: IO[bytes]
+
+
 class ProcessPool:
     """`Workers` that are child processes. Threads serve their pipes, as Windows cannot poll one."""
 
-    streams = True
+    is_remote = False
 
     def __init__(self, size: int, ledger: Ledger) -> None:
         self._size = size
         self._ledger = ledger
-        self._processes: list[ChildProcess] = []
-        self._listeners: dict[ChildProcess, TaskListener] = {}
+        self._children: list[_Child] = []
+        self._listeners: dict[_Child, TaskListener] = {}
         self._threads: list[threading.Thread] = []
-        self._arrivals: Queue[tuple[ChildProcess, bytes | None]] = Queue(_PARTS_IN_MEMORY)
+        self._arrivals: Queue[tuple[_Child, bytes | None]] = Queue(_PARTS_IN_MEMORY)
 
     def capacity(self, *, backlog: int = 1) -> int:
         return self._size
 
     def start(self, task: Task, listener: TaskListener) -> None:
         try:
-            process = next((p for p in self._processes if p not in self._listeners), None)
-            process = process or self._spawn()
+            # All at once, since no fork is safe after the first thread.
+            while len(self._children) < self._size:
+                self._children.append(_fork() if may_fork() else _spawn())
         except OSError as error:
             self._ledger.add(f"A process for crawling could not be used ({error.strerror}).")
             return listener.end(is_lost=True)
-        self._listeners[process] = listener
-        thread = threading.Thread(
-            target=self._serve, args=(process, pickle.dumps(task)), daemon=True
-        )
+        child = next(each for each in self._children if each not in self._listeners)
+        self._listeners[child] = listener
+        thread = threading.Thread(target=self._serve, args=(child, pickle.dumps(task)), daemon=True)
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
         return thread.start()
 
     def poll(self, seconds: float) -> None:
-        arrivals = []
-        with suppress(Empty):
-            arrivals.append(self._arrivals.get(timeout=seconds))
-            arrivals += [self._arrivals.get_nowait() for _ in range(self._arrivals.qsize())]
-        for process, message in arrivals:
-            if message:
-                self._listeners[process].receive(message)
-                continue
-            if message is None:
-                self._processes.remove(process)
-                process.end()
-                self._ledger.add("A process that crawled ended; the query took over its hosts.")
-            self._listeners.pop(process).end(is_lost=message is None)
+        """Take one part only, so that its pages are walked before they would be spilled."""
+        try:
+            child, message = self._arrivals.get(timeout=seconds)
+        except Empty:
+            return None
+        if message:
+            return self._listeners[child].receive(message)
+        if message is None:
+            self._children.remove(child)
+            child.process.end()
+            child.results.close()
+            self._ledger.add("A process that crawled ended; the query took over its hosts.")
+        return self._listeners.pop(child).end(is_lost=message is None)
 
     def close(self) -> None:
-        for process in self._processes:
-            process.kill_group()
+        children, self._children = self._children, []
+        for child in children:
+            child.process.kill_group()
         for thread in self._threads:
             while thread.is_alive():
                 with suppress(Empty):
                     self._arrivals.get(timeout=0.001)
-        while self._processes:
-            self._processes.pop().end()
+        for child in children:
+            child.process.end()
+            child.results.close()
 
-    def _spawn(self) -> ChildProcess:
-        process = ChildProcess(
-            ["-c", _PROGRAM],
-            environment=os.environ,
-            import_path=map(os.path.abspath, sys.path),
-            pipe_output=True,
-        )
-        self._processes.append(process)
-        return process
-
-    def _serve(self, process: ChildProcess, task: bytes) -> None:
-        process.write(SIZE.pack(len(task)) + task)
+    def _serve(self, child: _Child, task: bytes) -> None:
+        with suppress(OSError):  # Windows has its own error for a pipe whose reader has gone.
+            child.process.write(SIZE.pack(len(task)) + task)
         while True:
-            self._arrivals.put((process, message := read_message(process.output)))
+            self._arrivals.put((child, message := read_message(child.results)))
             if not message:
                 return
+
+
+def _spawn() -> _Child:
+    process = ChildProcess(
+        ["-c", _PROGRAM],
+        environment=os.environ,
+        import_path=map(os.path.abspath, sys.path),
+        pipe_output=True,
+    )
+    _widen(process.output)
+    return _Child(process, process.output)
+
+
+def _fork() -> _Child:
+    read_end, write_end = os.pipe()
+    results = os.fdopen(read_end, "rb")
+    try:
+        _widen(results)
+        return _Child(ForkedProcess(partial(serve, write_end), (write_end,)), results)
+    finally:
+        os.close(write_end)
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # With a small pipe, the child waits for us more often.
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)

@@ -2,13 +2,16 @@
 
 import math
 import pickle
+import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import cast
 
 from webquery.documents.page import Page
 from webquery.fetch.leases import Lease, Lender
 from webquery.fetch.messages import Failure, Request, Response
+from webquery.pages.body_store import BodyStore, Stored
 from webquery.pages.extraction import Extracted, Extractor
 from webquery.pages.lookahead import Lookahead, checksum
 from webquery.pages.readers.protocol import BodyLocation, LoadedPage, Reader
@@ -29,12 +32,18 @@ from webquery.urls import is_web, server
 _TASK_SECONDS = 2.0
 _LONG_TASK_SECONDS = 10.0
 """Where results arrive meanwhile, or a browser must be started for each task."""
-_TASK_BYTES = 32 * 2**20
 _PAGES_A_HOST = 4096
 _LEAST_BATCH = 8
 _MOST_BACKLOG = 4
 _BUSY_SHARE = 0.4
 _GLANCE_SECONDS = 0.003
+
+
+@dataclass(frozen=True, slots=True)
+class _Compressed:
+    """A body that is kept as it came from another machine."""
+
+    stored: Stored
 
 
 @dataclass(slots=True, eq=False)
@@ -91,6 +100,7 @@ class ShardingReader:
         self._moved: dict[str, HostQueue] = {}
         """The queue of each page that a redirect has taken to another task."""
         self._at_inner = 0
+        self._compressed = BodyStore()
         self._done: list[LoadedPage | Failure] = []
         self._backlog = _MOST_BACKLOG if settings.browser else 1
         """The tasks to keep open for each that runs. It is above 1 while workers lack CPU."""
@@ -154,20 +164,23 @@ class ShardingReader:
             self._workers.poll(0.05)
 
     def keep(self, body: bytes) -> BodyLocation:
+        if self._workers.is_remote:
+            return cast("BodyLocation", _Compressed(self._compressed.store(body)))
         return self._inner.keep(body)
 
     def page(self, response: Response, stored: BodyLocation) -> Page:
-        return self._inner.page(response, stored)
+        return self._inner.page(response, self._plain(stored))
 
     def extract(
         self, response: Response, stored: BodyLocation, extractors: Collection[Extractor]
     ) -> Extracted:
-        return self._inner.extract(response, stored, extractors)
+        return self._inner.extract(response, self._plain(stored), extractors)
 
     def close(self) -> None:
         try:
             self._workers.close()
         finally:
+            self._compressed.close()
             self._inner.close()
 
     def take_part(self, task: _OpenTask, part: CrawlPart) -> None:
@@ -201,6 +214,11 @@ class ShardingReader:
             queue.ahead |= ahead
             queue.is_walked &= bool(queue or queue.tasks)
             self._ready[queue] = None
+
+    def _plain(self, stored: BodyLocation | _Compressed) -> BodyLocation:
+        if isinstance(stored, _Compressed):
+            return zlib.decompress(self._compressed.load(stored.stored))
+        return stored
 
     def _queue(self, name: str) -> HostQueue:
         if name not in self._queues:
@@ -291,8 +309,7 @@ class ShardingReader:
         return task
 
     def _start(self, task: _OpenTask) -> None:
-        streams, is_waited_for = self._workers.streams, bool(self._at_inner)
-        is_long = self._settings.browser or (streams and not is_waited_for)
+        is_long = self._settings.browser or not (self._workers.is_remote or self._at_inner)
         self._tasks.add(task)
         crawl = CrawlTask(
             settings=self._settings,
@@ -301,12 +318,12 @@ class ShardingReader:
             orders=task.orders,
             hosts=task.hosts,
             seconds=_LONG_TASK_SECONDS if is_long else _TASK_SECONDS,
-            most_bytes=math.inf if streams else _TASK_BYTES,
+            is_remote=self._workers.is_remote,
         )
         self._workers.start(crawl, task)
 
     def _take_page(self, task: _OpenTask, page: ReadPage) -> None:
-        number, fields, head, body, values, gaps = page
+        number, fields, head, body, length, values, gaps = page
         request = Request._make(fields)
         name = page_name(request)
         wanted = self._wanted.get(name)
@@ -323,7 +340,7 @@ class ShardingReader:
         if body is None:
             self._done.append(LoadedPage.unread(response, extracted))
         else:
-            self._done.append(LoadedPage(response, len(body), self._inner.keep(body), extracted))
+            self._done.append(LoadedPage(response, length, self.keep(body), extracted))
 
     def _settle(self, task: _OpenTask, name: str, request: Request) -> PageOrder | None:
         """Strike off a page that has come, and give the run's order for it, if there is one."""

@@ -3,8 +3,9 @@
 import io
 import pickle
 import tempfile
+import zlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,7 +18,7 @@ from webquery.documents.page import Page
 from webquery.fetch.leases import HostState, Lease, LeasedFetcher
 from webquery.fetch.messages import Failure, Outcome, Request, Response
 from webquery.fetch.protocol import Fetcher
-from webquery.pages.extraction import Extracted, extract
+from webquery.pages.extraction import Extracted, Extractor, extract
 from webquery.pages.files import for_file
 from webquery.pages.lookahead import RoutePlace, SeenSet
 from webquery.pages.readers.shards.messages import (
@@ -33,6 +34,8 @@ from webquery.settings.fields import Settings
 from webquery.sources import page_of, with_limits
 
 _PART_SECONDS = 0.05
+_CHECK_SECONDS = 0.2
+_MOST_BYTES = 32 * 2**20
 _MOMENT_SECONDS = 0.5
 _PAGES_IN_BROWSER = 8
 
@@ -48,7 +51,8 @@ class CrawlTask:
     orders: list[PageOrder]
     hosts: dict[str, HostOrders]
     seconds: float
-    most_bytes: float
+    is_remote: bool
+    """Its result crosses a network in one piece, so the bodies are compressed, and limited."""
 
     @property
     def name(self) -> str:
@@ -70,6 +74,7 @@ class _Queued(NamedTuple):
     order: int
     request: Request
     place: RoutePlace | None
+    extractors: Collection[Extractor]
     is_ordered: bool = False
 
 
@@ -119,14 +124,14 @@ class _Crawl:
         self._fetcher.close()
 
     def parts(self, is_wanted: Callable[[], bool]) -> Iterator[bytes]:
-        due, sites = self._began, self._sites
+        due, sites, is_remote = self._began, self._sites, self._task.is_remote
         while True:
             if (now := monotonic()) >= due:
                 if not is_wanted():
                     return
-                if self._pages or self._failures:
+                if not is_remote and (self._pages or self._failures):
                     yield _pack(self._part())
-                due = now + _PART_SECONDS
+                due = now + (_CHECK_SECONDS if is_remote else _PART_SECONDS)
             for site in self._to_feed(sites, now):
                 self._feed(site, now)
             if not self._sent:
@@ -140,15 +145,15 @@ class _Crawl:
         yield _pack(part._replace(end=self._end(learnt)))
 
     def _site(self, name: str, host: HostOrders) -> _Site:
-        orders = ((number, self._task.orders[number]) for number in host.orders)
-        queue = deque(
-            _Queued(number, order.request, order.lookahead and order.lookahead.place, True)
-            for number, order in orders
-        )
+        queue: deque[_Queued] = deque()
+        for number in host.orders:
+            request, extractors, lookahead, _ = self._task.orders[number]
+            place, needed = lookahead and lookahead.place, for_file(request, extractors)[1]
+            queue.append(_Queued(number, request, place, needed, is_ordered=True))
         return _Site(name, queue, SeenSet(host.known), host.pages)
 
     def _to_feed(self, answered: list[_Site], now: float) -> list[_Site]:
-        if self._bytes > self._task.most_bytes or self._needs_run:
+        if self._bytes > _MOST_BYTES or self._needs_run:
             return []
         if now < self._deadline:
             return answered
@@ -200,9 +205,8 @@ class _Crawl:
 
     def _read(self, response: Response, queued: _Queued, site: _Site) -> None:
         request, order = queued.request, self._task.orders[queued.order]
-        extractors = for_file(request, order.extractors)[1]
         try:
-            values, gaps = extract(page_of(response, self._options), extractors)
+            values, gaps = extract(page_of(response, self._options), queued.extractors)
         except Exception:  # noqa: BLE001
             # The run has files that this process may lack, and raises an error in its proper place.
             values, gaps = Extracted({}, ())
@@ -210,8 +214,12 @@ class _Crawl:
         if len(packed) < len(order.extractors):
             packed = {n: values[each] for n, each in enumerate(order.extractors) if each in values}
         head = response.url, response.status, response.headers, None, None, response.gaps
-        self._pages.append((queued.order, tuple(request), head, response.body, packed, gaps))
-        self._bytes += len(response.body or b"")
+        body = response.body
+        length = len(body or b"")
+        if body is not None and self._task.is_remote:
+            body = zlib.compress(body, 1)
+            self._bytes += max(len(body), length // 4)  # Its values take room too.
+        self._pages.append((queued.order, tuple(request), head, body, length, packed, gaps))
         if response.url != request.url:
             site.seen.add(response.url)
             site.redirected_to.add(response.url)
@@ -219,8 +227,8 @@ class _Crawl:
             for onward, place in order.lookahead.route.follow(
                 queued.place, response, values, site.seen
             ):
-                adapted = for_file(onward, order.extractors)[0]
-                site.queue.append(_Queued(queued.order, adapted, place))
+                adapted, extractors = for_file(onward, order.extractors)
+                site.queue.append(_Queued(queued.order, adapted, place, extractors))
 
     def _part(self) -> CrawlPart:
         part = CrawlPart(self._fetcher.call(self._leased.usage), self._pages, self._failures)
@@ -250,7 +258,7 @@ def _pack(part: CrawlPart) -> bytes:
         return _dump(part)
     except (pickle.PicklingError, TypeError, AttributeError, RecursionError):
         # The run reads these pages itself.
-        return _dump(part._replace(pages=[(*page[:4], {}, ()) for page in part.pages]))
+        return _dump(part._replace(pages=[(*page[:5], {}, ()) for page in part.pages]))
 
 
 def _dump(part: CrawlPart) -> bytes:

@@ -27,8 +27,8 @@ class TaskListener(Protocol):
 class Workers(Protocol):
     """Other processes, which run tasks."""
 
-    streams: bool
-    """Whether a task's parts arrive while it runs, and not together at its end."""
+    is_remote: bool
+    """Whether a task's result crosses a network at its end. Else its parts arrive as it runs."""
 
     def capacity(self, *, backlog: int = 1) -> int:
         """Tell how many tasks to have open. `backlog` times as many may win more workers."""
