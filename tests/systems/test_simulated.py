@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path, PureWindowsPath
 
 import pytest
+from support.hosts import CRAWL_ALL, serve_tree
 
 from webquery import urls
 
@@ -47,6 +48,12 @@ def test_a_sync_tells_what_changed(command, site, target):
         done = command("sync", query, "--into", target, "--table", "prices", "--key", "id")
         assert done.returncode == 0, done.stderr
         assert json.loads(done.stdout)["change"] == change
+
+
+def test_a_walk_over_many_hosts(command, make_site):
+    starts = [serve_tree(make_site(), 3) for _ in range(8)]
+    done = command("sql", CRAWL_ALL.replace("$starts", str(starts)), "--workers", "1")
+    assert (len(done.stdout.splitlines()), "note" in done.stderr) == (24, False)
 
 
 def test_xpath_keeps_its_time_limit(command, tmp_path):

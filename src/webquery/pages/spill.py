@@ -13,7 +13,7 @@ from webquery.pages.extraction import Extractor
 
 # The size of a page's values is estimated as that of its body, plus a fixed overhead.
 _BUDGET = 128 * 2**20
-_FIXED_WEIGHT = 16 * 2**10
+_FIXED_WEIGHT = 2 * 2**10
 _TOO_LARGE_TO_SPILL = 4 * 2**20
 _LENGTH_BITS = 40
 
@@ -96,10 +96,12 @@ class SpillStore:
             values.clear()  # An emptied dict keeps its table until it is cleared.
 
 
+def without_tree(page: Page) -> tuple[Any, ...]:
+    """Pickle a Page as its URL, body and headers."""
+    unread = partial(Page, options=page.options, root=page.root)
+    return unread, (page.url, page.body, dict(page.headers))
+
+
 class _Packer(pickle.Pickler):
     def reducer_override(self, value: object) -> Any:
-        """Pickle a Page as its URL, body and headers, without the parsed tree."""
-        if not isinstance(value, Page):
-            return NotImplemented
-        unread = partial(Page, options=value.options, root=value.root)
-        return unread, (value.url, value.body, dict(value.headers))
+        return without_tree(value) if isinstance(value, Page) else NotImplemented

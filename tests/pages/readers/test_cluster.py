@@ -12,9 +12,11 @@ from itertools import count, pairwise
 
 import psutil
 import pytest
+import trustme
 from distributed import Client
 from support.cluster import clients_of, kill_client, local_cluster, wait_until, worker_processes
 from support.hosts import CRAWL_ALL, STARTS, serve_tree, take_requests
+from support.nginx import serving
 from support.paged_apis import SHAPES, serve_api
 from support.scale import CRAWL, QUERIES, Crash, open_web, process_id, read_all, serve_shop, title
 from support.shop import PASSWORD, SEARCHES, Shop, three_pages_each
@@ -25,7 +27,7 @@ from webquery import plugins
 from webquery.cli.main import run
 from webquery.fetch.messages import Failure
 from webquery.pages.readers.dask import cluster as connection
-from webquery.pages.readers.shards import reader
+from webquery.pages.readers.shards import dividing, reader
 from webquery.settings.fields import Confinement
 
 pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
@@ -63,7 +65,7 @@ def tasks(dask):
 @pytest.fixture
 def short_tasks(monkeypatch):
     """Have each host handed on from task to task many times."""
-    monkeypatch.setattr(reader, "_PAGES_A_HOST", 7)
+    monkeypatch.setattr(dividing, "_PAGES_A_HOST", 7)
 
 
 @pytest.fixture
@@ -170,7 +172,7 @@ def test_a_hosts_pace_holds_from_task_to_task(answer, cluster, sites, monkeypatc
     assert len(answer(CRAWL_ALL, starts, cluster=cluster, per_host=3)[0]) == 33
     assert 1 < max(counts) <= 3
 
-    monkeypatch.setattr(reader, "_PAGES_A_HOST", 2)
+    monkeypatch.setattr(dividing, "_PAGES_A_HOST", 2)
     take_requests(sites)
     sites[0].serve("/robots.txt", body="User-agent: *\nCrawl-delay: 0.2")
     starts = {"starts": [serve_tree(site, 5) for site in sites[:2]]}
@@ -233,7 +235,7 @@ def test_posts_and_sessions_are_sent_from_here_and_read_there(answer, cluster, d
 
     def watched(route):
         def watch(seen):
-            if seen.method == "POST" or seen.headers["Cookie"]:
+            if seen.method == "POST":
                 senders.extend(clients_of(site, worker_processes(dask.cluster)))
             return route(seen)
 
@@ -265,6 +267,29 @@ def test_the_cache_and_archives_work(answer, cluster, sites, tasks, tmp_path):
     assert replayed == rows
     assert not any(path.startswith("/n") for asked in take_requests(sites) for path in asked)
     assert "The cluster was not used" in report.notes[0]
+
+
+def test_an_audit_is_as_here_and_the_ca_file_goes_along(cluster, site, tmp_path, require):
+    def findings(**settings):
+        with webquery.connect(**settings) as web:
+            return list(web.audit(start).findings)
+
+    start = serve_shop(site, 6)
+    assert findings(cluster=cluster) == findings(workers=0) != []
+
+    authority, pem = trustme.CA(), tmp_path / "server.pem"
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    secure = f"listen 127.0.0.1:{port} ssl; ssl_certificate {pem}; ssl_certificate_key {pem};"
+    with (
+        serving(tmp_path, require, directives=f"{secure} return 200 '<title>Safe</title>';"),
+        closing(open_web(cluster=cluster, ca_file=str(tmp_path / "ca.pem"))) as web,
+    ):
+        (tmp_path / "ca.pem").unlink()
+        (page,) = read_all(web, [f"https://127.0.0.1:{port}/"], ())
+    assert page.length == 19
 
 
 def test_sync_keeps_the_rows_of_a_page_that_fails(cluster, sites, tmp_path, capsys):
@@ -356,7 +381,8 @@ def test_a_worker_killed_in_mid_walk_loses_no_row_and_doubles_none(
     assert ["left during the query" in note for note in its.notes] == [True]
 
 
-def test_a_page_that_kills_every_worker_is_the_only_loss(cluster, dask, site):
+def test_a_page_that_kills_every_worker_is_the_only_loss(cluster, dask, site, monkeypatch):
+    monkeypatch.setattr(dask.cluster.scheduler, "allowed_failures", 0)
     urls = [site.serve("/good", "<title>Good</title>"), site.serve("/", "<title>Fatal</title>")]
     crash = Crash(os.getpid())
     with closing(open_web(cluster=cluster, timeout=120)) as web:

@@ -2,11 +2,12 @@
 
 import subprocess
 import sys
+from functools import partial
 from itertools import count
 
 import psutil
 import pytest
-from support.cluster import clients_of, kill_client
+from support.cluster import clients_of, kill_client, wait_until
 from support.hosts import CRAWL_ALL, serve_tree, take_requests
 
 from webquery.pages.readers.shards import rules
@@ -28,8 +29,12 @@ def test_processes_walk_the_hosts_and_one_may_die(answer, sites):
     rows, report = answer(CRAWL_ALL, starts, workers=0)
     asked, walkers = take_requests(sites), set()
 
+    def watch(site, seen):
+        if seen.target == "/n?11":
+            walkers.update(wait_until(lambda: clients_of(site, crawlers()), "a crawler", 30))
+
     for site in (sites[0], sites[-1]):
-        serve_tree(site, 12, lambda seen, site=site: walkers.update(clients_of(site, crawlers())))
+        serve_tree(site, 12, partial(watch, site))
     assert answer(CRAWL_ALL, starts, workers=2) == (rows, report)
     assert (take_requests(sites), len(walkers), crawlers()) == (asked, 2, [])
 

@@ -28,7 +28,7 @@ class PageOrder(NamedTuple):
 class HostOrders(NamedTuple):
     """A task's work on one server."""
 
-    orders: list[int]
+    orders: range
     pages: int
     """The most that it may ask for, with those that its routes lead to."""
     known: set[int]

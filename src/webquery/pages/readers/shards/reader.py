@@ -1,7 +1,5 @@
 """The reader that hands plain GETs to tasks, host by host."""
 
-import math
-import pickle
 import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -9,19 +7,20 @@ from functools import partial
 from typing import cast
 
 from webquery.documents.page import Page
-from webquery.fetch.leases import Lease, Lender
+from webquery.fetch.leases import Lender
 from webquery.fetch.messages import Failure, Request, Response
 from webquery.pages.body_store import BodyStore, Stored
 from webquery.pages.extraction import Extracted, Extractor
 from webquery.pages.lookahead import Lookahead, checksum
 from webquery.pages.readers.protocol import BodyLocation, LoadedPage, Reader
+from webquery.pages.readers.shards.dividing import Divider, Shard
 from webquery.pages.readers.shards.messages import (
     CrawlEnd,
     CrawlPart,
-    HostOrders,
     PageOrder,
     ReadPage,
 )
+from webquery.pages.readers.shards.packing import PartUnpacker
 from webquery.pages.readers.shards.queues import HostQueue, page_name
 from webquery.pages.readers.shards.task import CrawlTask
 from webquery.pages.readers.shards.workers import Workers
@@ -32,8 +31,6 @@ from webquery.urls import is_web, server
 _TASK_SECONDS = 2.0
 _LONG_TASK_SECONDS = 10.0
 """Where results arrive meanwhile, or a browser must be started for each task."""
-_PAGES_A_HOST = 4096
-_LEAST_BATCH = 8
 _MOST_BACKLOG = 4
 _BUSY_SHARE = 0.4
 _GLANCE_SECONDS = 0.003
@@ -51,14 +48,13 @@ class _OpenTask:
     """The run's side of a task, and its `TaskListener`."""
 
     reader: "ShardingReader"
-    lease: Lease = field(default_factory=Lease)
-    orders: list[PageOrder] = field(default_factory=list)
-    hosts: dict[str, HostOrders] = field(default_factory=dict)
+    shard: Shard
     finished: set[str] = field(default_factory=set)
+    unpacker: PartUnpacker = field(default_factory=PartUnpacker)
     ending: CrawlEnd | None = None
 
     def receive(self, part: bytes) -> None:
-        self.reader.take_part(self, pickle.loads(part))
+        self.reader.take_part(self, self.unpacker.unpack(part))
 
     def end(self, *, is_lost: bool) -> None:
         self.reader.close_task(self)
@@ -92,6 +88,7 @@ class ShardingReader:
         self._certificates = certificates
         self._only_walks = only_walks
         self._lender = lender
+        self._divider = Divider(lender, renders=settings.browser)
         self._queues: dict[str, HostQueue] = {}
         self._ready: dict[HostQueue, None] = {}
         self._tasks: set[_OpenTask] = set()
@@ -184,7 +181,7 @@ class ShardingReader:
             self._inner.close()
 
     def take_part(self, task: _OpenTask, part: CrawlPart) -> None:
-        self.fetcher.call(partial(self._lender.charge, task.lease, part.usage))
+        self.fetcher.call(partial(self._lender.charge, task.shard.lease, part.usage))
         for page in part.pages:
             self._take_page(task, page)
         for failure in part.failures:
@@ -198,16 +195,16 @@ class ShardingReader:
         ending = task.ending
         self._tasks.remove(task)
         learnt = ending.learnt if ending else {}
-        self.fetcher.call(partial(self._lender.take_back, task.lease, learnt))
+        self.fetcher.call(partial(self._lender.take_back, task.shard.lease, learnt))
         if ending:
             self._take_ending(task, ending)
-        for name, host in task.hosts.items():
+        for name, host in task.shard.hosts.items():
             queue = self._queues[name]
             queue.tasks -= 1
             queue.stays_here |= ending is None or name in ending.needs_run
             asked, ahead = queue.asked, queue.ahead
             queue.asked, queue.ahead = {}, {}
-            for order in map(task.orders.__getitem__, host.orders):
+            for order in map(task.shard.orders.__getitem__, host.orders):
                 if page_name(order.request) not in task.finished:
                     self._enqueue(queue, order)
             queue.asked |= {key: each for key, each in asked.items() if key not in queue.asked}
@@ -260,53 +257,10 @@ class ShardingReader:
                 del self._ready[queue]  # It is looked at again when its task ends.
         capacity = self._workers.capacity(backlog=self._backlog) if self._ready else 0
         if len(self._tasks) < capacity:
-            for task in self.fetcher.call(partial(self._form_tasks, capacity)):
-                self._start(task)
-
-    def _form_tasks(self, capacity: int) -> list[_OpenTask]:
-        """Spread the hosts evenly over the tasks. With few hosts, several tasks may share one."""
-        room, lender = capacity - len(self._tasks), self._lender
-        held = {name for task in self._tasks for name in task.hosts}
-        hosts = len(held | {queue.name for queue in self._ready})
-        portions: list[tuple[HostQueue, int, int]] = []
-        for queue in self._ready:
-            parts, size = 1, _PAGES_A_HOST
-            if self._backlog > 1 and not queue.is_walked:
-                parts = max(1, min(capacity // hosts, lender.most_parts(queue.first.request.url)))
-                parts = parts if queue.tasks else min(parts, math.ceil(len(queue) / _LEAST_BATCH))
-                size = min(size, max(_LEAST_BATCH, math.ceil(len(queue) / parts)))
-            portions += [(queue, parts, size)] * min(parts, math.ceil(len(queue) / size))
-        share = min(_PAGES_A_HOST, lender.share_of_pages(len(portions)))
-        tasks = [_OpenTask(self)]
-        for queue, parts, size in portions:
-            if len(tasks[-1].hosts) >= hosts / capacity:
-                if len(tasks) == room:
-                    break
-                tasks.append(_OpenTask(self))
-            if queue and queue.name not in tasks[-1].hosts:
-                self._add_host(tasks[-1], queue, parts, size, share)
-        return [self._with_identity(task) for task in tasks if task.hosts]
-
-    def _add_host(
-        self, task: _OpenTask, queue: HostQueue, parts: int, size: int, share: int
-    ) -> None:
-        walks = queue.is_walked
-        # Each redirect takes a page more.
-        pages = self._lender.lend(
-            task.lease, queue.name, parts, share if walks else min(share, 2 * min(size, len(queue)))
-        )
-        if not pages:
-            return
-        orders = queue.take(min(size, pages))
-        numbers = list(range(len(task.orders), len(task.orders) + len(orders)))
-        task.orders += orders
-        task.hosts[queue.name] = HostOrders(numbers, pages, queue.known if walks else set())
-        queue.tasks += 1
-
-    def _with_identity(self, task: _OpenTask) -> _OpenTask:
-        servers = {*task.hosts, *(server(o.request.url) for o in task.orders if o.job)}
-        self._lender.add_identity(task.lease, servers, all_cookies=self._settings.browser)
-        return task
+            open_shards = [task.shard for task in self._tasks]
+            divide = partial(self._divider.divide, may_split=self._backlog > 1)
+            for shard in self.fetcher.call(partial(divide, self._ready, open_shards, capacity)):
+                self._start(_OpenTask(self, shard))
 
     def _start(self, task: _OpenTask) -> None:
         is_long = self._settings.browser or not (self._workers.is_remote or self._at_inner)
@@ -314,9 +268,9 @@ class ShardingReader:
         crawl = CrawlTask(
             settings=self._settings,
             certificates=self._certificates,
-            lease=task.lease,
-            orders=task.orders,
-            hosts=task.hosts,
+            lease=task.shard.lease,
+            orders=task.shard.orders,
+            hosts=task.shard.hosts,
             seconds=_LONG_TASK_SECONDS if is_long else _TASK_SECONDS,
             is_remote=self._workers.is_remote,
         )
@@ -331,7 +285,7 @@ class ShardingReader:
             return  # The run needs the body that the task passed by.
         self._settle(task, name, request)
         response = Response(wanted.request if wanted else request, *head)
-        extractors = task.orders[number].extractors
+        extractors = task.shard.orders[number].extractors
         if isinstance(values, list):
             extracted = Extracted(dict(zip(extractors, values, strict=True)), gaps)
         else:
@@ -354,7 +308,7 @@ class ShardingReader:
         for name, checksums in ending.seen.items():
             self._queues[name].known.update(checksums)
         for number, request, place, job in ending.unfinished:
-            source, name = task.orders[number], page_name(request)
+            source, name = task.shard.orders[number], page_name(request)
             lookahead = source.lookahead and place and Lookahead(source.lookahead.route, place)
             queue = self._queue(server(job.url if job else request.url))
             if job:

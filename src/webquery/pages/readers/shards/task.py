@@ -1,20 +1,16 @@
 """The task that fetches, renders and reads pages of the hosts that it has on lease."""
 
-import io
-import pickle
 import tempfile
 import zlib
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
 
 from webquery.documents.options import ReadOptions
-from webquery.documents.page import Page
 from webquery.fetch.leases import HostState, Lease, LeasedFetcher
 from webquery.fetch.messages import Failure, Outcome, Request, Response
 from webquery.fetch.protocol import Fetcher
@@ -29,11 +25,13 @@ from webquery.pages.readers.shards.messages import (
     ReadPage,
     UnfinishedPage,
 )
+from webquery.pages.readers.shards.packing import PartPacker
 from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
 from webquery.sources import page_of, with_limits
 
 _PART_SECONDS = 0.05
+_TURN_SECONDS = 0.005
 _CHECK_SECONDS = 0.2
 _MOST_BYTES = 32 * 2**20
 _MOMENT_SECONDS = 0.5
@@ -111,6 +109,7 @@ class _Crawl:
             self._fetcher = BrowserFetcher(self._leased, settings, self._ledger)
         self._sites = [self._site(name, host) for name, host in task.hosts.items()]
         self._sent: dict[int, _Sent] = {}
+        self._unread: deque[Outcome] = deque()
         self._pages: list[ReadPage] = []
         self._failures: list[Failure] = []
         self._moved: list[UnfinishedPage] = []
@@ -124,25 +123,34 @@ class _Crawl:
         self._fetcher.close()
 
     def parts(self, is_wanted: Callable[[], bool]) -> Iterator[bytes]:
+        packer = PartPacker()
         due, sites, is_remote = self._began, self._sites, self._task.is_remote
         while True:
             if (now := monotonic()) >= due:
                 if not is_wanted():
                     return
                 if not is_remote and (self._pages or self._failures):
-                    yield _pack(self._part())
+                    yield packer.pack(self._part())
                 due = now + (_CHECK_SECONDS if is_remote else _PART_SECONDS)
             for site in self._to_feed(sites, now):
                 self._feed(site, now)
             if not self._sent:
                 break
-            outcomes = self._fetcher.poll(_PART_SECONDS)
-            now = monotonic()
-            sites = [self._conclude(outcome, now) for outcome in outcomes]
-            self._reading += monotonic() - now
+            self._unread += self._fetcher.poll(0 if self._unread else _PART_SECONDS)
+            sites = self._take_turn()
         part, learnt = self._part(), self._fetcher.call(self._leased.learnt)
         self.close()  # The browser has notes only now.
-        yield _pack(part._replace(end=self._end(learnt)))
+        yield packer.pack(part._replace(end=self._end(learnt)))
+
+    def _take_turn(self) -> list[_Site]:
+        """Read for a moment only, as a host stands still from its response to our next request."""
+        sites, began = [], monotonic()
+        now = began
+        while self._unread and now < began + _TURN_SECONDS:
+            sites.append(self._conclude(self._unread.popleft(), now))
+            now = monotonic()
+        self._reading += now - began
+        return sites
 
     def _site(self, name: str, host: HostOrders) -> _Site:
         queue: deque[_Queued] = deque()
@@ -251,23 +259,3 @@ class _Crawl:
             self._ledger.report().notes,
             self._reading / seconds if seconds > _MOMENT_SECONDS else None,
         )
-
-
-def _pack(part: CrawlPart) -> bytes:
-    try:
-        return _dump(part)
-    except (pickle.PicklingError, TypeError, AttributeError, RecursionError):
-        # The run reads these pages itself.
-        return _dump(part._replace(pages=[(*page[:5], {}, ()) for page in part.pages]))
-
-
-def _dump(part: CrawlPart) -> bytes:
-    packer = pickle.Pickler(packed := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
-    packer.dispatch_table = {Page: _without_tree}
-    packer.dump(part)
-    return packed.getvalue()
-
-
-def _without_tree(page: Page) -> tuple[Any, ...]:
-    unread = partial(Page, options=page.options, root=page.root)
-    return unread, (page.url, page.body, dict(page.headers))
