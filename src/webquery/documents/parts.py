@@ -17,6 +17,7 @@ class SeveralPartsError(SourceError):
     """A file has several sheets, members or tables. `sizes` pairs `option`'s values with rows."""
 
     option = ""
+    values: Sequence[str | int] = ()
     sizes: Sequence[tuple[str | int, int]] = ()
 
 
@@ -41,6 +42,7 @@ def several_parts_error(
         code="several-tables",
     )
     error.option = option
+    error.values = [value for value, _ in choices]
     error.sizes = [(value, size) for (value, _), size in zip(choices, sizes, strict=False)]
     return error
 

@@ -1,7 +1,9 @@
 """The Get rows tab, as someone uses it who writes no SQL."""
 
+import io
 import json
 import re
+import zipfile
 from base64 import b64decode
 
 import pytest
@@ -220,6 +222,17 @@ def test_data_is_shaped_too_and_pages_that_are_gone_are_fetched_anew(tab, site):
     tab.expect_columns("id", "who", "tags", verdict=re.compile("^Complete"))
     assert tab.rows[0] == ["007", "Ann", '["a"]']
     assert sum(path.startswith("/people") for path in site.requested_paths) == 2
+
+
+def test_the_members_of_an_archive_are_its_lists(tab, site):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("north.csv", "town,size\nRye,1\n")
+        archive.writestr("south.csv", "town,size\nLyd,2\n")
+    tab.get(site.serve("/towns.zip", body=packed.getvalue()), re.compile("^Complete"))
+    expect(tab.page.locator("#get-notes")).to_contain_text("only the first of the file's 2 members")
+    tab.page.get_by_label("The list to read").select_option("All members together")
+    expect(tab.page.locator("#get-rows")).to_contain_text(re.compile("Rye.*Lyd"))
 
 
 def test_stop_during_the_search_for_the_list_keeps_the_rows_so_far(tab, site, gate):

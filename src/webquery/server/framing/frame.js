@@ -52,10 +52,17 @@
     return element.localName + (mark || "");
   }
 
+  // `pointerLabel` says what a click on a value does, which a box round several values is not.
+  function labelOf(element) {
+    if (!pointerLabel) return nameOf(element);
+    const hasText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
+    return element.matches("a, img") || [...element.childNodes].some(hasText) ? pointerLabel : "";
+  }
+
   function draw() {
     if (!overlay.isConnected) document.documentElement.append(overlay);
     const boxes = marks.flatMap(({element, label, kind}) => box(element, label, kind));
-    const pointer = picking && pointed ? box(pointed, pointerLabel ?? nameOf(pointed), "pointed") : [];
+    const pointer = picking && pointed ? box(pointed, labelOf(pointed), "pointed") : [];
     canvas.replaceChildren(...boxes.slice(0, MAX_BOXES), ...pointer);
   }
 

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from webquery.documents.page import Page
+from webquery.documents.parts import SeveralPartsError
 from webquery.documents.text import visible_text
 from webquery.errors import Error, UsageError
 from webquery.jobs.get.query import Wanted, WrittenQuery, start
@@ -57,7 +58,12 @@ def run_listing(
 ) -> None:
     """Emit a `listing` line that tells what was found, and then the lines of /sql."""
     settings = _with_archive(settings, archive, replays=False)
-    run, written = _started(wanted, settings, emit)
+    of_parts: dict[str, Any] = {}
+    try:
+        run, written = _started(wanted, settings, emit)
+    except SeveralPartsError as error:
+        wanted, of_parts = _for_one_part(wanted, error)
+        run, written = _started(wanted, settings, emit)
     with run:
         # The written query hides a password, and would not run again without it.
         masked = run.mask(wanted.url)
@@ -69,6 +75,7 @@ def run_listing(
             "notes": written.notes,
             "doubts": [ListDoubt(g.url, g.detail) for g in run.report().gaps if g.code == _DOUBT],
             **_described(written, settings, limits),
+            **of_parts,
         }
         emit(line("listing", to_jsonable_python(listing)))
         emit_run(run, settings, emit, limits.max_rows, True)
@@ -96,12 +103,8 @@ def _started(wanted: Wanted, settings: Settings, emit: Emit) -> tuple[Run, Writt
     def tick() -> None:
         for store in stores:
             store.is_stopping = asked_to_stop.is_set()
-            emit(
-                line(
-                    "progress",
-                    {"documents": len(store.documents), "requests": store.ledger.requests},
-                )
-            )
+            counts = {"documents": len(store.documents), "requests": store.ledger.requests}
+            emit(line("progress", counts))
 
     try:
         with ticking(_PROGRESS_SECONDS, tick):
@@ -110,6 +113,21 @@ def _started(wanted: Wanted, settings: Settings, emit: Emit) -> tuple[Run, Writt
         if asked_to_stop.is_set():
             raise stopped_error() from None
         raise
+
+
+def _for_one_part(wanted: Wanted, error: SeveralPartsError) -> tuple[Wanted, dict[str, Any]]:
+    """Offer a file's parts, such as a ZIP's members, as its lists, and ask for the chosen one."""
+    values: list[Any] = [*error.values, "*"] if error.option != "table" else [*error.values]
+    value = values[min(wanted.number or 1, len(values)) - 1]
+    names = [f"All {error.option}s together" if each == "*" else str(each) for each in values]
+    described: dict[str, Any] = {"lists": [{"sample": name} for name in names]}
+    if wanted.number is None:
+        size = f"{len(error.values)} {error.option}s"
+        described["notes"] = [
+            f"this is only the first of the file's {size}; --list 2 reads the next"
+        ]
+    options = replace(wanted.options, **{error.option: value})
+    return replace(wanted, number=None, options=options), described
 
 
 def _with_archive(settings: Settings, archive: Path, *, replays: bool) -> Settings:

@@ -86,7 +86,7 @@ export class PagePane {
 
   #offerLists(current) {
     const options = this.#lists.flatMap(({ count, sample }, at) => {
-      const text = [counted(count, "record"), sample].filter(Boolean).join(": ");
+      const text = [count >= 0 && counted(count, "record"), sample].filter(Boolean).join(": ");
       const attributes = { value: at + 1, selected: at + 1 === current };
       return at < LISTS_OFFERED || attributes.selected ? element("option", attributes, text) : [];
     });
@@ -141,10 +141,11 @@ export class PagePane {
   #draw() {
     if (!this.#isReady) return;
     const { records = [], columns = [] } = this.#marks ?? {};
+    const areRecords = new Set(records);
     const values = columns.map((numbers, at) =>
       at === this.#chosen?.at
         ? { numbers, kind: "chosen", label: this.#chosen.label }
-        : { numbers, kind: "value" },
+        : { numbers: numbers.filter((each) => !areRecords.has(each)), kind: "value" },
     );
     this.#frame.send("mark", { groups: [{ numbers: records }, ...values] });
   }

@@ -1,7 +1,7 @@
 // The rows of a result as a grid. Opening a row shows its values in full.
 
 import { byId, element, setChildren } from "../ui/dom.js";
-import { formatNumber, isWebUrl, linked } from "../ui/format.js";
+import { formatNumber, linked } from "../ui/format.js";
 import { VirtualList } from "../ui/virtual-list.js";
 import { cellsOf, isNull, isNumber, textOf } from "./cells.js";
 
@@ -10,7 +10,7 @@ const ROWS_MEASURED = 100;
 const LONGEST_SHOWN = 2100;
 const NARROWEST = 4;
 const WIDEST = 56;
-const WIDEST_URL = 32;
+const NARROWED = 20;
 const WIDEST_ROW = 130;
 const SIDEWAYS = { ArrowLeft: -1, ArrowRight: 1 };
 
@@ -34,6 +34,7 @@ export class ResultTable {
   #list;
   #heads;
   #widths = [];
+  #hasNumbers = [];
   #measured = -1;
 
   /** `onSort(at)` handles a click on a column's name. */
@@ -105,22 +106,26 @@ export class ResultTable {
       const areNumbers = cells.length > 0 && cells.every(isNumber);
       this.#heads[at].classList.toggle("numeric", areNumbers);
       const longest = Math.max(NARROWEST, name.length + 3, ...cells.map((cell) => cell.length));
-      const areUrls = this.#columns.length > 3 && cells.every((cell) => isWebUrl(textOf(cell)));
-      return Math.min(longest, areUrls ? WIDEST_URL : widest);
+      return Math.min(longest, widest);
     });
     this.#applyWidths();
   }
 
   #applyWidths() {
-    const tracks = this.#widths.map((width) => `calc(${width}ch + 24px)`);
+    // Where room is short, text gives way so that more columns show. A number never does.
+    const tracks = this.#widths.map((width, at) => {
+      const least = this.#hasNumbers[at] ? width : Math.min(width, NARROWED);
+      return `minmax(calc(${least}ch + 24px), calc(${width}ch + 24px))`;
+    });
     this.node.style.setProperty("--columns", tracks.join(" "));
   }
 
   #draw(index) {
     const cells = cellsOf(this.#rows[index]).map((cell, at) => {
       // Widen the column, since a number that is cut off reads as another number.
-      if (isNumber(cell) && cell.length > this.#widths[at]) {
-        this.#widths[at] = cell.length;
+      if (isNumber(cell) && (cell.length > this.#widths[at] || !this.#hasNumbers[at])) {
+        this.#widths[at] = Math.max(cell.length, this.#widths[at]);
+        this.#hasNumbers[at] = true;
         this.#applyWidths();
       }
       const shown = inOneLine(cell);
