@@ -255,6 +255,7 @@ def test_the_page_is_styled_but_neither_runs_nor_loads_anything(tab, site, origi
     tab.get(serve_shop(site, head=head))
     expect(tab.frame.locator(".price").first).to_have_css("color", "rgb(1, 2, 3)")
     expect(tab.frame.locator("img")).to_have_attribute("src", re.compile("^data:image/gif"))
+    expect(tab.hint).to_contain_text("4 records marked")
     tab.click("Oak table")
     expect(tab.hint).to_have_text("That is the column title already.")
 

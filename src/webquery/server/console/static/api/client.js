@@ -80,7 +80,7 @@ export async function streamRows(path, body, listener, signal, onStop) {
   }
   if (report) return report;
   signal.throwIfAborted();
-  throw new ApiError({ detail: "The answer was cut off before its end", remedy: "run it again" });
+  throw new ApiError({ detail: "The result was cut off before its end", remedy: "run it again" });
 }
 
 export function runSql(query, params, listener, ...control) {

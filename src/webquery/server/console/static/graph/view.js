@@ -129,7 +129,7 @@ export function graphView(pages) {
   const broken = pages.filter(({ state }) => state === "broken").length;
   const linkCount = pages.reduce((sum, { targets }) => sum + targets.size, 0);
   const summary = [
-    `${counted(pages.length, "address", "addresses")} (${formatNumber(broken)} broken), `,
+    `${counted(pages.length, "URL")} (${formatNumber(broken)} broken), `,
     `${counted(linkCount, "link")}. `,
     places.length < pages.length && `Only ${formatNumber(places.length)} are drawn, faults first. `,
     "Point at one to see its links.",
