@@ -1,7 +1,6 @@
 """Write a file wholly or not at all, and take turns at a file with other processes."""
 
 import os
-import socket
 import stat
 import sys
 import zlib
@@ -40,6 +39,8 @@ def replacing(target: str | Path) -> Iterator[AtomicFile]:
             yield AtomicFile(named, named)
             return
         real = named.resolve()
+        import socket  # Most commands write no file.
+
         prefix = f".webquery-{zlib.crc32(socket.gethostname().encode()):x}-"
         _remove_abandoned_drafts(real.parent, prefix)
         name = f"{prefix}{os.getpid()}-{os.urandom(4).hex()}{real.suffix[:20]}"

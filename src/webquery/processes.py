@@ -6,7 +6,6 @@ is spoken to and when it is replaced is theirs to decide.
 
 import os
 import signal
-import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -46,6 +45,8 @@ class ChildProcess:
         """Run `python ARGUMENTS` with only this environment and these descriptors, or raise
         OSError. By default it imports from where we do, except from the working directory.
         """
+        import subprocess  # Most commands start no child.
+
         if import_path is None:
             import_path = filter(os.path.isabs, sys.path)
         lifeline, parent_end = os.pipe()

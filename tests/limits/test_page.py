@@ -38,7 +38,7 @@ FIXED = {
     "Seconds to wait": "index.store._LOCK_WAIT",
     "Rows of a query": "mashup.parts.part.MAX_ROWS",
     "Pictures": "mashup.parts.pictures._MAX_PICTURES",
-    "Disk": "sql.engine.database._CALLERS_SPILL",
+    "Disk": "sql.engine.opening._CALLERS_SPILL",
     "Parameters": "server.routes.select_call._MOST_FIELDS",
     "Bytes in the head": "server.listening._LONGEST_HEAD",
     "Nodes": "server.console.outline._MOST_LINES",
