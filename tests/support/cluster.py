@@ -1,8 +1,11 @@
 """A real Dask cluster on loopback: a scheduler in this process, and workers in their own."""
 
 import logging
+import os
 import time
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 import dask
 import distributed
@@ -16,6 +19,27 @@ _QUIET = {
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.scheduler.allowed-failures": 1,
 }
+
+
+def slowly_read(page):
+    time.sleep(0.03)
+    return os.getpid()
+
+
+@dataclass(frozen=True)
+class FailingTask:
+    """Raises until it has been run so often."""
+
+    log: Path
+    runs: int
+    name = "failing"
+
+    def run(self, is_wanted):
+        with self.log.open("a") as log:
+            log.write(".")
+        if self.log.stat().st_size < self.runs:
+            raise OSError("not yet")
+        yield b"done"
 
 
 def wait_until(condition, what, seconds=120):

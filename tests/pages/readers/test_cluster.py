@@ -9,12 +9,21 @@ import threading
 import time
 from contextlib import closing
 from itertools import count, pairwise
+from types import SimpleNamespace
 
 import psutil
 import pytest
 import trustme
 from distributed import Client
-from support.cluster import clients_of, kill_client, local_cluster, wait_until, worker_processes
+from support.cluster import (
+    FailingTask,
+    clients_of,
+    kill_client,
+    local_cluster,
+    slowly_read,
+    wait_until,
+    worker_processes,
+)
 from support.hosts import CRAWL_ALL, STARTS, serve_tree, take_requests
 from support.nginx import serving
 from support.paged_apis import SHAPES, serve_api
@@ -28,7 +37,8 @@ from webquery.cli.main import run
 from webquery.fetch.messages import Failure
 from webquery.pages.readers.dask import cluster as connection
 from webquery.pages.readers.shards import dividing, reader
-from webquery.settings.fields import Confinement
+from webquery.report.ledger import Ledger
+from webquery.settings.fields import Confinement, Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
 
@@ -181,6 +191,27 @@ def test_a_hosts_pace_holds_from_task_to_task(answer, cluster, sites, monkeypatc
         assert min(b.time - a.time for a, b in pairwise(site.requests)) >= delay
 
 
+def test_costly_pages_of_one_host_are_shared_within_its_limit(cluster, site):
+    at_once, counts, numbers = set(), [], count()
+
+    def page(seen):
+        at_once.add(seen.target)
+        counts.append(len(at_once))
+        time.sleep(0.002)
+        at_once.remove(seen.target)
+        return Reply("<title>One</title>")
+
+    def readers():
+        urls = [site.url(f"/n?{next(numbers)}") for _ in range(32)]
+        return {each.values[slowly_read] for each in read_all(web, urls, (slowly_read,))}
+
+    site.route("/n", page)
+    with closing(open_web(cluster=cluster, per_host=2)) as web:
+        wait_until(lambda: len(readers()) == 2, "both workers to read")
+    assert max(counts) <= 2
+    assert len(set(site.requested_paths)) == len(site.requests)
+
+
 def test_the_runs_own_probe_gets_its_turn_on_a_lent_host(same, sites):
     def refuse(seen):
         is_probe = seen.headers["Cache-Control"] == "no-cache"
@@ -272,10 +303,11 @@ def test_the_cache_and_archives_work(answer, cluster, sites, tasks, tmp_path):
 def test_an_audit_is_as_here_and_the_ca_file_goes_along(cluster, site, tmp_path, require):
     def findings(**settings):
         with webquery.connect(**settings) as web:
-            return list(web.audit(start).findings)
+            audit = web.audit(start)
+        return audit.depths, audit.broken, audit.missing_fragments, audit.report.requests
 
     start = serve_shop(site, 6)
-    assert findings(cluster=cluster) == findings(workers=0) != []
+    assert findings(cluster=cluster) == findings(workers=0)
 
     authority, pem = trustme.CA(), tmp_path / "server.pem"
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
@@ -379,6 +411,19 @@ def test_a_worker_killed_in_mid_walk_loses_no_row_and_doubles_none(
     got, its = answer(CRAWL_ALL, starts, cluster=cluster, retries=0, max_pages=90)
     assert (got, its.complete, its.requests) == (rows, True, report.requests)
     assert ["left during the query" in note for note in its.notes] == [True]
+
+
+def test_a_task_that_raises_is_tried_three_times(cluster, tmp_path):
+    def result(runs):
+        parts = []
+        listener = SimpleNamespace(receive=parts.append, end=lambda is_lost: None)
+        workers.start(FailingTask(tmp_path / str(runs), runs), listener)
+        return wait_until(lambda: workers.poll(0.05) or parts, "the task")
+
+    with closing(connection.Cluster(Settings(cluster=cluster), Ledger())) as workers:
+        assert result(3) == [b"done"]
+        with pytest.raises(webquery.Error, match="A task on the cluster failed: OSError: not yet"):
+            result(4)
 
 
 def test_a_page_that_kills_every_worker_is_the_only_loss(cluster, dask, site, monkeypatch):
