@@ -20,12 +20,14 @@ def main(size):
         starts = " ".join(f"{origin}/0" for origin in origins)
         flags = (f"--per-host={AT_A_TIME}", f"--max-pages={HOSTS * size}")
         runs = [sql(QUERY, *flags, starts=starts) for _ in range(min(PAIRS, 3))]
-    if any(json.loads(run.output)["pages"] != HOSTS * size for run in runs):
+        alone = sql(QUERY, *flags, "--workers=0", starts=starts)
+    if any(json.loads(run.output)["pages"] != HOSTS * size for run in (*runs, alone)):
         sys.exit("pages are missing")
     wall, cpu = (median(run[at] for run in runs) for at in (0, 1))
     print(
         f"{HOSTS} hosts of {size} pages: {wall:.2f} s, where the delay forces {forced:.1f} s; "
-        f"{cpu / HOSTS / size * 1e6:.0f} µs of CPU a page"
+        f"{cpu / HOSTS / size * 1e6:.0f} µs of CPU a page\n"
+        f"in one process: {alone.wall:.2f} s; {alone.cpu / HOSTS / size * 1e6:.0f} µs of CPU a page"
     )
     job = f"{HOSTS} hosts with 100 ms of delay, {AT_A_TIME} requests at a time each"
     judge(job, wall / forced, "times the forced time", at_most=1.25)

@@ -135,7 +135,7 @@ class Walk:
         if self.ahead is not None or self._stepper.is_signed_in or not stays_on_host(self._path):
             return None
         requests = [_request_of(start) for start in starts]
-        if not all(each.method == "GET" and "@" not in each.url for each in requests):
+        if any(each.session or each.explicit or "@" in each.url for each in requests):
             return None
         if not self._pages.shard({server(each.url) for each in requests} - {""}):
             return None

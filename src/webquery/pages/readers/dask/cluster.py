@@ -1,5 +1,6 @@
 """The run's connection to a Dask scheduler."""
 
+import logging
 import pickle
 import threading
 from collections.abc import Callable
@@ -85,8 +86,14 @@ class Cluster:
                 self._roll_call()
         for address in self._left:
             self._ledger.add(f"The cluster's worker at {address} left during the query.")
-        with suppress(OSError):
-            self._client.close(timeout=_CONNECT_SECONDS)
+        # A client that is trying to connect again would log a traceback, beside our own error.
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            with suppress(OSError):
+                self._client.close(timeout=_CONNECT_SECONDS)
+        finally:
+            log.disabled = was_disabled
 
     @cached_property
     def _client(self) -> Any:

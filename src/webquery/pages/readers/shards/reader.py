@@ -161,8 +161,6 @@ class ShardingReader:
             self._workers.poll(0.05)
 
     def keep(self, body: bytes) -> BodyLocation:
-        if self._workers.is_remote:
-            return cast("BodyLocation", _Compressed(self._compressed.store(body)))
         return self._inner.keep(body)
 
     def page(self, response: Response, stored: BodyLocation) -> Page:
@@ -293,6 +291,9 @@ class ShardingReader:
             extracted = Extracted(some, gaps)
         if body is None:
             self._done.append(LoadedPage.unread(response, extracted))
+        elif self._workers.is_remote:
+            stored = cast("BodyLocation", _Compressed(self._compressed.store(body)))
+            self._done.append(LoadedPage(response, length, stored, extracted))
         else:
             self._done.append(LoadedPage(response, length, self.keep(body), extracted))
 
