@@ -82,6 +82,7 @@ def test_a_page_that_does_not_say_so_gives_nothing_and_a_gap(search, main):
         pytest.param(framed(HITS), "verne", id="hits by a field that is not shown"),
         pytest.param(framed(HITS + "<p>No reviews found.</p>"), "verne", id="a later notice"),
         pytest.param(framed("<p>No videos found.</p>" + HITS), "sea", id="an earlier notice"),
+        pytest.param(framed(f"<div><a href=/>No project</a></div>{HITS}"), "verne", id="a filter"),
         pytest.param(framed(HITS + POPULAR), "verne", id="a popular list as well"),
         pytest.param(framed("<h2>Results for popular</h2>" + HITS), "popular", id="the keyword"),
         pytest.param(framed("<p>Sorted by popularity</p>" + HITS), "verne", id="the order"),

@@ -17,7 +17,7 @@ from webquery.errors import Error, SourceError
 from webquery.locate.areas import Located, locate
 from webquery.locate.matches import locate_all
 from webquery.locate.other_lists import names_a_promotion, promoted, record_of, stands_as_signed
-from webquery.locate.paths import PathStep, follow, is_path, lineage
+from webquery.locate.paths import PathStep, common_ancestor, follow, is_path, lineage
 from webquery.locate.signatures import read_signature
 from webquery.mashup.wacdl.description import Area, Content, Search
 from webquery.records.signs.empty import says_empty, says_no_results
@@ -28,6 +28,11 @@ NOTHING_FOUND = "Nothing found"
 
 _DRAWN = "img, svg, canvas, video, audio, iframe, object, embed, input, select, button, [style]"
 _FRAME = "nav, aside, body > header, body > footer"
+_NO_NOTICE = (
+    f"{_FRAME}, script, style, template, [hidden], a, button, label, select, [role=menu], "
+    "[role=listbox], .menu, [class*=dropdown i]"
+)
+_NOTICE_DEPTH = 3
 _LAST_STEP = re.compile(r"[\s>]+[^\s>]+$|/+[^/]+$")
 _LONGEST_NOTICE = 240
 _ITEMS_READ = 200
@@ -89,9 +94,8 @@ class ResultPage:
             )
             may_lack_hits = content.kind == "dynamic" and bool(self._typed) and is_bare
             return content.many or may_lack_hits or self._denies
-        text = visible_text(elements[0]) if content.many and len(elements) == 1 else ""
-        is_notice = len(text) <= _LONGEST_NOTICE and says_no_results(text)
-        return is_notice and self._denies and not _is_titled(elements[0])
+        is_alone = content.many and len(elements) == 1
+        return is_alone and self._denies and _is_notice(elements[0])
 
     def _without_other_lists(self, located: Located, area: Area) -> Hits:
         elements, note, is_similar = located
@@ -133,35 +137,37 @@ class ResultPage:
         texts = (
             record.text
             for record in map(record_of, elements[:_ITEMS_READ])
-            if not (self._denies and self._denial is not None and record in lineage(self._denial))
+            if not (self._denial is not None and record in lineage(self._denial))
         )
         return bool(words) and any(all(w in text for w in words) for text in map(folded, texts))
 
-    @cached_property
+    @property
     def _denies(self) -> bool:
-        return self._page.model == "html" and says_empty(self._page)
+        return self._denial is not None
 
     @cached_property
     def _denial(self) -> Element | None:
-        """The element in which the page says that it has no results."""
-        if not self._denies:
+        """The innermost element of the page's first notice that it has no results."""
+        if self._page.model != "html" or not says_empty(self._page):
             return None
-        found = None
-        for element in self._page.tree.select(f"body *:not(script, style, :is({_FRAME}) *)"):
-            if found is not None and found not in element.ancestors:
-                break
-            text = element.text
-            if len(text) < 10 * _LONGEST_NOTICE and len(text := visible_text(element)) > 0:
-                is_notice = len(text) <= _LONGEST_NOTICE and says_no_results(text)
-                found = element if is_notice else found
-        return found
+        blocks = self._page.tree.select(f"body *:not({_NO_NOTICE}, :is({_NO_NOTICE}) *)")
+        notices = [each for each in blocks if _is_notice(each)]
+        for notice in notices:
+            # A box that only holds a menu's "No project" says nothing itself.
+            words = (visible_text(each) for each in notice.select(_NO_NOTICE))
+            is_inner = not any(notice in other.ancestors for other in notices)
+            if is_inner and not any(map(says_no_results, words)):
+                return notice
+        return None
 
     def _follows_denial(self, element: Element) -> bool:
-        """A notice further down, such as "No reviews found", is about something else."""
+        """A notice further down, or deep in another box, is about something else."""
         if self._denial is None or self._denial in element.iter_elements():
             return False
-        order = (each for each in self._page.tree.select("*") if each in (element, self._denial))
-        return next(order) != element
+        around = common_ancestor([self._denial, element])
+        if around not in lineage(self._denial)[-1 - _NOTICE_DEPTH :]:
+            return False
+        return next(e for e in around.iter_elements() if e in (element, self._denial)) != element
 
     def _has_empty_holder(self, area: Area) -> bool:
         """Tell whether the box that should hold the area is there, with nothing in it."""
@@ -190,10 +196,11 @@ def _is_blank(element: Element) -> bool:
     return not is_drawn and not visible_text(element)
 
 
-def _is_titled(item: Element) -> bool:
-    """A hit may be called "No results found", and is then a link."""
-    link = item if item.matches("a[href]") else item.select_one("a[href]")
-    return link is not None and says_no_results(visible_text(link))
+def _is_notice(element: Element) -> bool:
+    if len(element.text) > 10 * _LONGEST_NOTICE:  # Most of it may be white space.
+        return False
+    text = visible_text(element)
+    return len(text) <= _LONGEST_NOTICE and says_no_results(text)
 
 
 def _is_of_a_list(element: Element) -> bool:

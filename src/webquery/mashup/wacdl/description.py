@@ -45,7 +45,7 @@ class Search:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Box:
+class PartBox:
     """A part's place on the page: across in columns, and down in CSS pixels."""
 
     left: int
@@ -75,7 +75,7 @@ class MashupTarget:
     left: int | None = None
     top: int | None = None
     """In columns and in CSS pixels. Without both, the part takes the first free place."""
-    live_box: Box | None = None
+    live_box: PartBox | None = None
     """The place of the second frame, where a target has static and dynamic contents."""
     comments: tuple[str, ...] = ()
     line: int | None = field(default=None, compare=False)

@@ -18,12 +18,12 @@ from webquery.errors import LimitError, SourceError, UsageError
 from webquery.mashup.wacdl.description import (
     COLUMNS,
     Area,
-    Box,
     Content,
     ContentKind,
     Description,
     InputType,
     MashupTarget,
+    PartBox,
 )
 from webquery.settings.fields import Settings
 
@@ -256,12 +256,12 @@ def _value(item: Element) -> str | None:
     return None if text.lower() in ("", "null") else text
 
 
-def _live_box(element: Element) -> Box | None:
+def _live_box(element: Element) -> PartBox | None:
     if not (texts := (element.attr("live-box") or "").split()):
         return None
     if len(texts) != len(_MEASURES):
         raise _InvalidElement(element, "live-box takes four numbers", f"give {' '.join(_MEASURES)}")
-    return Box(**{n: _size(element, n, text) for n, text in zip(_MEASURES, texts, strict=True)})
+    return PartBox(**{n: _size(element, n, text) for n, text in zip(_MEASURES, texts, strict=True)})
 
 
 def _size(element: Element, name: str, text: str) -> int:
@@ -318,7 +318,7 @@ def _target_lines(target: MashupTarget) -> Iterator[str]:
         height=target.height,
         left=target.left,
         top=target.top,
-        **{"live-box": target.live_box and " ".join(map(str, astuple(target.live_box)))},
+        **{"live-box": " ".join(map(str, astuple(target.live_box))) if target.live_box else None},
     )
     items: list[tuple[str, str | Area | None]] = [
         ("StartPage", target.start_page),
