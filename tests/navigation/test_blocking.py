@@ -166,6 +166,30 @@ def test_a_redirect_to_a_login_that_robots_txt_forbids(site, web):
     assert outcome(web, DETAILS, site) == (0, [("blocked", "login", "report")], [])
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        DETAILS,
+        "FROM Document d SUCH THAT ($site || 'a') = d",
+        "FROM Document p SUCH THAT ($site || 'a') [next]* p, Record r SUCH THAT base = p",
+        "FROM Document d SUCH THAT $site GO('/a') d",
+        "FROM Document d SUCH THAT $site SUBMIT('oak') d",
+    ],
+)
+def test_a_needed_page_that_robots_txt_forbids_is_a_gap(site, web, query):
+    site.serve("/robots.txt", body="User-agent: *\nDisallow: /a", type="text/plain")
+    site.serve("/", links("/a") + "<form action=/a><input type=search name=q></form>")
+    rows, gaps, _ = outcome(web, query, site)
+    assert (rows, [gap[:2] for gap in gaps]) == (0, [("blocked", "robots")])
+    assert outcome(web, CRAWL, site) == (1, [], [])
+
+
+def test_a_dead_start_that_is_made_of_strings_and_parameters_is_a_gap(site, web):
+    query = "FROM Document p SUCH THAT ($site || 'typo') [next]* p, Record r SUCH THAT base = p"
+    assert outcome(web, query, site) == (0, [("failed", "http-404", "typo")], [404])
+    assert outcome(web, "SELECT doc($site || 'typo') IS NULL", site) == (1, [], [404])
+
+
 def test_an_audit_calls_no_link_broken_that_a_challenge_hides(site, web):
     site.serve("/", links("/a"))
     site.serve("/a", WALLS["challenge"], status=403)
@@ -209,6 +233,17 @@ def test_pages_that_are_merely_alike_are_no_wall(site, web, alike):
     for n in range(7):
         site.serve(f"/books/{n}", framed(f"{n} {'text ' * 60}") if n < 2 else alike.format(n=n))
     assert outcome(web, CRAWL, site) == (8, [], [])
+
+
+@pytest.mark.parametrize("query", [CRAWL, DETAILS], ids=["crawl", "details"])
+def test_a_login_page_under_many_urls_is_no_notice(site, web, query):
+    logins = [f"/login?next=/{n}" for n in range(4)]
+    site.serve("/", links("/a", "/b", *logins))
+    for target in ("/a", "/b"):
+        site.serve(target, framed(f"{target} {'text ' * 99}"))
+    for target in logins:
+        site.serve(target, f"<h1>Log in to the library</h1>{LOGIN_FORM}")
+    assert outcome(web, query, site)[1] == []
 
 
 def test_detail_pages_that_are_one_notice_need_no_other_sign(site, web):

@@ -83,6 +83,8 @@ class BlockWatch:
             if not is_given and (found := self._behind_failure(entry, outcome)):
                 self._pages.ledger.add(found.gap(request.url))
                 return None
+            if not is_link and (loss := _loss(frontier, entry, outcome)):
+                self._pages.ledger.add(loss)
             if outcome.kind != "broken" or outcome.code not in REFUSALS or is_given:
                 return outcome
             if is_link:
@@ -93,6 +95,10 @@ class BlockWatch:
             )
             return None
         found = self._wall(entry, request, outcome, is_given)
+        if found is None and self._is_login_page(outcome):
+            # It was asked for, and each page may link to it under a URL that leads back.
+            self._served(request, is_link)
+            return outcome
         is_detail = entry.step is None and not is_given
         if found is None and is_detail:
             found = self._odd_one_out(request, outcome)
@@ -131,6 +137,9 @@ class BlockWatch:
             return found
         is_named = is_given and not has_moved and not _follows_links(entry)
         return None if is_named or self._is_login_wanted(entry, request) else found
+
+    def _is_login_page(self, page: StoredPage) -> bool:
+        return page.stored is not None and self._pages.extract(page, check_page) == LOGIN
 
     def _is_login_wanted(self, entry: FrontierEntry, request: Request) -> bool:
         """Tell whether a login page is what the query, the URL or the link asked for."""
@@ -191,6 +200,18 @@ class BlockWatch:
         host.probes += 1
         answer = fetch_again(self._pages, host.served)
         return isinstance(answer, Failure) and answer.code in REFUSALS
+
+
+def _loss(frontier: Frontier, entry: FrontierEntry, failure: Failure) -> Gap | None:
+    """The gap for a page that the query needed, where a link to it would only be listed."""
+    url, code = failure.request.url, failure.code
+    if code == "robots":
+        detail = f"robots.txt forbids it; {failure.remedy}"
+        return Gap("blocked", url, detail, code=code, setting=failure.setting)
+    is_written = entry.step is None and frontier.start.is_written
+    if is_written and failure.kind == "broken" and code not in REFUSALS:
+        return Gap("failed", url, f"the start fails to load: {failure.detail}", code=code)
+    return None
 
 
 def _follows_links(entry: FrontierEntry) -> bool:

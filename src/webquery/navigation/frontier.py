@@ -29,6 +29,8 @@ class Start:
     required: bool = False
     """Whether it is an error, and not an entry in the report, if it fails to load."""
     score: float | None = None
+    is_written: bool = False
+    """Whether it is a range's only start, computed from strings and parameters alone."""
 
 
 class ReachedPage(NamedTuple):

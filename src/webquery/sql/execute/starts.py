@@ -40,12 +40,12 @@ def starts_of(
             yield Start(key, request, values, required=True)
         elif computed := computed_url(pages, as_url(fill, start)):
             # No page had a say in where this leads, so it is as much the user's as a string.
-            if urls.is_web(computed) and tree.is_constant(
-                [*fill.url_choices, *fill.table.inputs[:1]]
-            ):
+            is_constant = tree.is_constant([*fill.url_choices, *fill.table.inputs[:1]])
+            if urls.is_web(computed) and is_constant:
                 pages.fetcher.trust(computed)
             request = Request(computed, session=session or 0, whole=whole)
-            yield Start(key, linked_view(request, start, pages.settings), values)
+            request = linked_view(request, start, pages.settings)
+            yield Start(key, request, values, is_written=is_constant and not fill.url_choices)
 
 
 def _is_given(fill: Fill) -> bool:
