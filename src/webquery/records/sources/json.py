@@ -70,6 +70,8 @@ def error_gap(page: Page, document: Any) -> Gap | None:
     lists = [key for key, value in document.items() if isinstance(value, list) and value]
     if any(may_state_error(key) and not are_errors(key, document[key]) for key in lists[:1]):
         document = {key: value for key, value in document.items() if key != lists[0]}
+    if "jsonrpc" in document:  # Its `id` is the request's, and makes no record of it.
+        document = {key: value for key, value in document.items() if key not in ("jsonrpc", "id")}
     content = [key for key in content_keys(document) if not PAYLOAD_KEY.fullmatch(key)]
     error = stated_error(document, [key for key in content if key not in lists[:1]])
     if error is None:
