@@ -218,6 +218,12 @@ def test_a_refused_login_is_told_without_its_very_form(web, site, answer, gaps):
     assert [gap.kind for gap in report.gaps] == gaps
 
 
+def test_a_refusal_that_no_markup_sets_apart_is_quoted(web, site):
+    site.serve("/in", SIGN_IN.format("<div class=red>Incorrect user name or password.</div>"))
+    _, report = walk(web, site.serve("/", SIGN_IN.format("")), "SUBMIT(u = 'ann', p = 'sesame')")
+    assert 'saying "Incorrect user name or password."' in report.gaps[0].detail
+
+
 def test_a_session_that_ends_during_a_crawl_is_a_gap(web, site):
     site.serve("/in", "<title>In</title><a href=/orders>Orders</a> <a href=/login>Switch user</a>")
     for target in ("/orders", "/login"):

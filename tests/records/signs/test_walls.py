@@ -7,6 +7,8 @@ from webquery.records.signs.walls import wall
 MENU = "<nav>" + "<a href=/a>Department</a> " * 60 + "</nav>"
 PROSE = "<p>" + "Some words about the matter at hand. " * 30
 
+NEW_PASSWORD = "<form><input name=u><input type=password autocomplete=new-password><button>{}"
+
 
 def code_of(html, **headers):
     headers = {"content-type": "text/html;charset=utf-8", **headers}
@@ -34,6 +36,8 @@ def code_of(html, **headers):
         ("<title>メンテナンス中</title>", "maintenance"),
         (f"<h1>Mewngofnodi</h1>{LOGIN_FORM}", "login"),
         (f"{MENU}<h1>Sign in</h1>{LOGIN_FORM}<a href=/r>Forgot?</a>", "login"),
+        ("<title>Warning</title><ul><li>You must login to view this page.</ul>", "login"),
+        (NEW_PASSWORD.format("Sign in"), "login"),
         ("<p>Your session has expired. <a href=/login>Log in</a>", "login"),
     ],
 )
@@ -63,6 +67,7 @@ def test_a_vendors_header_tells_a_challenge():
         f"<div class=login-box>{LOGIN_FORM}</div><h1>Oak table</h1><p>Solid oak, € 120.",
         f"<dialog>{LOGIN_FORM}</dialog><h1>Oak</h1>",
         "<h1>Join</h1><form><input name=a><input type=password><input type=password></form>",
+        NEW_PASSWORD.format("Sign up"),
         "<h1>Contact</h1><form><textarea></textarea><div class=g-recaptcha></div></form>",
         "<h1>Oak</h1><script src=/cdn-cgi/challenge-platform/scripts/jsd/main.js></script>",
         "<h1>Oak table</h1><p>€ 120</p><p>Log in to see your discount.",

@@ -71,6 +71,14 @@ def error_message(page: Page) -> str:
     return next(filter(None, map(visible_text, page.tree.select(_ERROR_MESSAGES))), "")[:200]
 
 
+def refusal_message(page: Page) -> str:
+    """Give the words in which a page refuses a login, also where no markup sets them apart."""
+    body = page.tree.find("body")
+    texts = () if body is None else map(visible_text, body.select("p, div, span, li, td"))
+    refusals = (text for text in texts if len(text) <= _SHORT and _REFUSAL.search(text))
+    return error_message(page) or min(refusals, key=len, default="")
+
+
 def logout_links(page: Page) -> frozenset[str]:
     return frozenset(
         without_fragment(anchor.href)

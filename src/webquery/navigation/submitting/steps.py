@@ -133,7 +133,7 @@ class FormSteps:
         else:
             return None
         said = (
-            f', saying "{error_message}"' if (error_message := logins.error_message(page)) else ""
+            f', saying "{error_message}"' if (error_message := logins.refusal_message(page)) else ""
         )
         return Failure(
             request,

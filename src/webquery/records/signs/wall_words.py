@@ -81,6 +81,7 @@ PLEASE_SIGN_IN = "please_log_in please_login please_sign_in bitte_anmelden bitte
 SIGN_IN_FIRST = """
     log_in_to_continue login_to_continue sign_in_to_continue must_be_logged_in must_be_signed_in
     must_log_in must_sign_in need_to_log_in need_to_sign_in need_to_be_logged_in login_required
+    must_login need_to_login have_to_log_in have_to_login have_to_sign_in have_to_be_logged_in
     sign_in_required authentication_required session_has_expired session_expired session_timed_out
     anmeldung_erforderlich sitzung_ist_abgelaufen sitzung_abgelaufen session_a_expiré
     session_expirée connexion_requise sesión_ha_expirado sesión_ha_caducado sessão_expirou

@@ -197,7 +197,8 @@ def _is_login(page: Page, body: Element) -> bool:
     # To register or to change a password, one types it twice, or much else beside it.
     if len(form.select(_PASSWORD)) > 1 or len(form.select(_FIELDS)) > 4:
         return False
-    if passwords[0].attr("autocomplete") == "new-password":
+    # A login says `new-password` too, to keep browsers from filling it in.
+    if passwords[0].attr("autocomplete") == "new-password" and not _has_login_button(form):
         return False
     heading = own.select_one("h1, h2")
     headline = f"{page.title or ''} {'' if heading is None else heading.text}"
@@ -214,6 +215,12 @@ def _is_login(page: Page, body: Element) -> bool:
         return False
     prose = visible_text(own.remove("h1, h2, h3, a, form"))
     return not prose or names_account_page(prose) or says(wall_words.SIGN_IN_FIRST, prose)
+
+
+def _has_login_button(form: Element) -> bool:
+    buttons = form.select("button, input[type=submit i]")
+    labels = " ".join(each.text or each.attr("value") or "" for each in buttons)
+    return says(wall_words.LOGIN, labels) and not says(wall_words.ACCOUNT, labels)
 
 
 def own_part(body: Element) -> Element:
