@@ -146,6 +146,15 @@ def test_soft_404s_do_not_fail_an_audit(site, audited, answer):
     assert (found["status"], found["listed"]) == (0, {"soft_404s": ["/gone"]})
 
 
+def test_a_missing_id_that_leads_home_is_a_soft_404(site, audited):
+    site.serve("/", links("/book/1", "/book/2", "/book/3", "/book/99", "/book/out", "/lang/2"))
+    for path in ("/book/2", "/book/3"):
+        site.serve(path, f"<title>{path}</title>")
+    for path in ("/book/1", "/book/99", "/book/out", "/lang/2"):
+        site.serve(path, status=302, headers={"Location": "/"})
+    assert audited()["listed"] == {"soft_404s": ["/book/99"]}
+
+
 def test_the_root_may_lead_where_unknown_urls_do(site, audited):
     site.serve("/en/", links("/", "/en", "/gone"))
     answer_anything(site, lambda seen: Reply("", 302, {"Location": "/en/"}))

@@ -13,6 +13,8 @@ _NO_SUCH_PAGE = "webquery-no-such-page"
 _MOST_PROBES = 10
 _NAMES_THE_ERROR = re.compile(r"404|not[-_ ]?found", re.IGNORECASE)
 _WORDS_PER_DIFFERENCE = 50
+# A 0 or a 1 may name a first page, for which the home page stands.
+_ID = re.compile(r"(?<=[/=])(?![01]\b)\d+(?=$|[/&.])")
 
 
 def probe_folders(crawl: SiteCrawl) -> list[StoredPage]:
@@ -44,6 +46,11 @@ def probe_folders(crawl: SiteCrawl) -> list[StoredPage]:
 def soft_404s(crawl: SiteCrawl, stand_ins: list[StoredPage]) -> dict[str, str]:
     """Give the linked URLs that are soft 404s, each with the evidence."""
     titles = [crawl.title(page) for page in stand_ins]
+    served = Counter(
+        _without_ids(url)
+        for url, page in crawl.outcomes.items()
+        if isinstance(page, StoredPage) and page.url == url
+    )
     found = {}
     for url, page in crawl.outcomes.items():
         if not isinstance(page, StoredPage) or page not in crawl.depths or url not in crawl.visits:
@@ -58,6 +65,8 @@ def soft_404s(crawl: SiteCrawl, stand_ins: list[StoredPage]) -> dict[str, str]:
             # / may lead to /en/, and /docs to /docs/start, as all that is unknown does.
             if not f"{_place(page.url)}/".startswith(f"{_place(url)}/"):
                 found[url] = f"it leads to {page.url}, as a URL that does not exist does"
+        elif page.url == crawl.home.url and served[_without_ids(url)] > 1:
+            found[url] = "it leads to the home page, though such URLs with other ids have a page"
         elif not crawl.is_script_shell and any(
             crawl.title(page) == title and _are_alike(crawl, page, stand_in)
             for stand_in, title in zip(stand_ins, titles, strict=True)
@@ -80,6 +89,10 @@ def _are_alike(crawl: SiteCrawl, page: StoredPage, other: StoredPage) -> bool:
 
 def _words(page: Page) -> frozenset[str]:
     return frozenset(re.findall(r"\b[^\W\d]+\b", (page.text or "").lower()))
+
+
+def _without_ids(url: str) -> str:
+    return _ID.sub("*", url.split("/", 3)[-1])
 
 
 def _folder(url: str) -> str:
