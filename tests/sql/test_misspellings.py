@@ -115,6 +115,7 @@ def test_a_wrong_word_is_named_with_what_was_meant(fail, query, wrong, meant):
         ("SELECT 1 x Document d SUCH THAT $s = d", "Document d SUCH THAT $s = d", '"Document"'),
         (f"SELECT desc FROM {FILE}", "desc", 'double quotes: "desc"'),
         (f"SELECT r.weight FROM {FILE}", "r.weight", "its columns are title, price"),
+        (f"SELECT weight FROM {FILE}", "weight", "r has title, price"),
         ("SELECT xyzzy(1)", "xyzzy", "no function xyzzy"),
         ("FROM xyzzy", "xyzzy", "does not exist"),
     ],

@@ -66,7 +66,7 @@ class SplitReading:
             stated=stated.total if stated else 0 if split.is_proven else None,
             stated_by=stated.stated_by if stated else None,
             ended="gap" if has_gap or split.has_gap else ended,
-            _total_is="rough" if stated and not stated.exact else "exact",
+            _total_is=stated.precision if stated else "exact",
         )
 
     def _is_limited(self, exhausted: bool) -> bool:

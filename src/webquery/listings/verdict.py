@@ -7,7 +7,6 @@ way. Without one, a last page that is short settles those that look like an end,
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from webquery.listings.caps import cut_gap, remedy_for_cap
 from webquery.listings.counting import Size, is_round, may_be_page_size, size_of
@@ -17,7 +16,7 @@ from webquery.listings.reading import Reading, ReadPage
 from webquery.navigation.pagination.page_numbers import position_of
 from webquery.records.spec import RecordSpec
 from webquery.report.entries import Broken, Gap
-from webquery.report.listings import Ending, Listing
+from webquery.report.listings import Ending, Listing, TotalKind
 
 _MOST_PAGES_NAMED = 10
 
@@ -91,11 +90,9 @@ class Verdict:
 
     def listing(self, *, has_gap: bool) -> Listing:
         size, stated, spec = self.size, self.size.stated, self._facts.spec
-        total_is: Literal["exact", "rough", "asked", "unsought"] = "exact"
+        total_is: TotalKind = stated.precision if stated else "exact"
         if isinstance(spec.expect, int) or not spec.seeks_total:
             total_is = "asked" if spec.seeks_total else "unsought"
-        elif stated is not None and not stated.exact:
-            total_is = "rough"
         return Listing(
             range=self._facts.name,
             start=self._start,
@@ -132,7 +129,7 @@ class Verdict:
     @property
     def _has(self) -> str:
         stated = self.size.stated
-        due = "the" if stated is None or stated.exact else "over" if stated.at_least else "about"
+        due = "the" if stated is None or stated.exact else stated.precision
         has = self.size.listed - self.size.count.pinned * self.size.pins_are_extra
         return f"{self._facts.name} has {has:,} of {due} {self.size.total:,} rows"
 

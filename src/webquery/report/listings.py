@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 Ending = Literal["total", "last-page", "not-followed", "limit", "gap"]
+TotalKind = Literal["exact", "about", "over", "asked", "unsought"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,7 +23,7 @@ class Listing:
     ended: Ending
     _from_top: bool = field(default=True, repr=False)
     """Whether it was read from its first page."""
-    _total_is: Literal["exact", "rough", "asked", "unsought"] = field(default="exact", repr=False)
+    _total_is: TotalKind = field(default="exact", repr=False)
     """`asked` is a number after EXPECT, and `unsought` is EXPECT NULL."""
 
 
@@ -47,7 +48,9 @@ def basis_of(group: Sequence[Listing]) -> str:
     first, pages = group[0], max(each.pages for each in group)
     distinct = sum(each.distinct for each in group)
     stated = sum(each.stated or 0 for each in group)
-    size = f"about {stated:,}" if first._total_is == "rough" else f"{stated:,}"
+    size = (
+        f"{first._total_is} {stated:,}" if first._total_is in ("about", "over") else f"{stated:,}"
+    )
     source = "EXPECT asks for" if first._total_is == "asked" else "the site states"
     share = f"{distinct:,}" if first.stated is None else f"{distinct:,} of {size}"
     from_top = all(each._from_top for each in group)

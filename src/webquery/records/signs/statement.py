@@ -1,6 +1,7 @@
 """`StatedTotal`: what a site says of a listing's size."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,3 +23,7 @@ class StatedTotal:
     pages: int | None = None
     sure: bool = True
     """False if it may count something else. It can then bear a listing out, but shows no loss."""
+
+    @property
+    def precision(self) -> Literal["exact", "about", "over"]:
+        return "exact" if self.exact else "over" if self.at_least else "about"

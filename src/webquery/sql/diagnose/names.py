@@ -66,10 +66,8 @@ def _column(error: QueryError, path: list[Token], tokens: list[Token], names: Na
     owners = [table for table in names.ranges if table.range.variable.lower() == variable]
     if len(path) == 2 and len(owners) == 1:
         owner, columns = owners[0].range, _columns_of(owners[0])
-        more = ", ..." if len(columns) > _MOST_LISTED else ""
-        listed = f"its columns are {', '.join(columns[:_MOST_LISTED])}{more}"
         error.cause = f"{owner.kind} {owner.variable} has no column {name}"
-        error.remedy = did_you_mean(closest(name, columns), listed)
+        error.remedy = did_you_mean(closest(name, columns), f"its columns are {_listed(columns)}")
         return
     known = candidates_in(error.cause)
     if len(path) == 1:
@@ -77,6 +75,14 @@ def _column(error: QueryError, path: list[Token], tokens: list[Token], names: Na
         known += [*_LIKE_COLUMNS, *_defined_names(tokens)]
     if meant := closest(name, known):
         _offer(error, meant)
+    elif len(path) == 1 and (records := [t for t in names.ranges if t.range.kind == "Record"]):
+        # The user cannot look these up in the manual, as the source names them.
+        listed = (f"{each.range.variable} has {_listed(_columns_of(each))}" for each in records)
+        error.cause, error.remedy = f"There is no column {name}", "; ".join(listed)
+
+
+def _listed(columns: list[str]) -> str:
+    return ", ".join(columns[:_MOST_LISTED]) + (", ..." if len(columns) > _MOST_LISTED else "")
 
 
 def _columns_of(table: RangeTable) -> list[str]:
