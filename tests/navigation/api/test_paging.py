@@ -39,6 +39,26 @@ def test_an_ignored_guess_is_a_gap_that_shows_the_step_to_write(site, web):
     assert (numbers, report.gaps) == (ALL, ())
 
 
+@pytest.mark.parametrize("header", ["Next-Page", "X-Next-Url", "X-Pagination-Next"])
+@pytest.mark.parametrize("kind", ["application/json", "text/csv"])
+def test_a_header_names_the_next_url(site, web, header, kind):
+    for n in (1, 2, 3):
+        body = f'[{{"n": {n}}}]' if "json" in kind else f"n,of\n{n},3\n"
+        onward = {header: site.url(f"/api?_token=t{n + 1}")} if n < 3 else {}
+        site.serve(f"/api?_token=t{n}" if n > 1 else "/api", body=body, type=kind, headers=onward)
+    numbers, report = read(web, site.url("/api"))
+    assert (numbers, report.gaps, len(asked(site))) == ([1, 2, 3], (), 3)
+
+
+def test_a_header_holds_the_totals_as_json(site, web):
+    for n in (1, 2, 3):
+        told = {"X-Pagination": f'{{"total": 3, "total_pages": 3, "page": {n}}}'}
+        body, target = f'[{{"n": {n}}}]', f"/api?page={n}" if n > 1 else "/api"
+        site.serve(target, body=body, type="application/json", headers=told)
+    numbers, report = read(web, site.url("/api"))
+    assert (numbers, report.verified) == ([1, 2, 3], True)
+
+
 def test_a_written_parameter_that_is_ignored_is_a_gap_too(site, web):
     numbers, report = read(web, serve_api(site, odd_cursor), "NEXT(cursor = 'next_cursor')*")
     assert (numbers, [gap.code for gap in report.gaps]) == (ALL[:10], ["pager-not-followed"])

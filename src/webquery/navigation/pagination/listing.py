@@ -1,12 +1,13 @@
 """Where a listing goes on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from turbohtml import Element
 
 from webquery.documents.page import Page
 from webquery.errors import Error
+from webquery.navigation.api.names import NEXT_URL, URL
 from webquery.navigation.pagination.more_links import end_of_countdown
 from webquery.navigation.pagination.next_links import NextPage, next_in_html
 from webquery.navigation.pagination.numbered_pagers import numbered_pager
@@ -18,6 +19,8 @@ from webquery.report.entries import Gap
 # RFC 8288, section 3.
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _LINK_PARAMETER = re.compile(r';\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^;\s]*))')
+_AFFIX = re.compile(r"^.*-(?=next)|[-_]")
+"""What a header's name has beyond a JSON key's: `X-Pagination-Next-Url` is `nexturl`."""
 
 
 def next_url(page: Page) -> str | None:
@@ -63,7 +66,7 @@ def _next_page(page: Page) -> NextPage:
 
 
 def _shown_next(page: Page) -> NextPage:
-    for raw in _next_in_header(page.headers.get("link", "")):
+    for raw in _next_in_headers(page.headers):
         if (url := followable(raw, page)) and not leads_back(page.url, url):
             return NextPage(url)
     try:
@@ -100,11 +103,14 @@ def _more_in_data(page: Page) -> str | None:
     return more_in_data(page)
 
 
-def _next_in_header(header: str) -> Iterator[str]:
-    for reference, rest in _LINK.findall(header):
+def _next_in_headers(headers: Mapping[str, str]) -> Iterator[str]:
+    for reference, rest in _LINK.findall(headers.get("link", "")):
         parameters = {name.lower(): a or b for name, a, b in _LINK_PARAMETER.findall(rest)}
         # Sentry sends a next link with every page, and says beside it whether it has results.
         if "next" in parameters.get("rel", "").lower().split() and (
             parameters.get("results") != "false"
         ):
             yield reference
+    for name, value in headers.items():
+        if "next" in name and URL.match(value) and NEXT_URL.fullmatch(_AFFIX.sub("", name)):
+            yield value

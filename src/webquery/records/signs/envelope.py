@@ -51,6 +51,7 @@ _SAYS_ROUGH = re.compile(r"(?:total|count)?(?:is|was)?(?:estimated?|approximated
 _SAYS_EXACT = re.compile(r"(?:numfound|total|count)(?:is)?exact|exhaustivenbhits")
 _HEADER_PREFIX = re.compile(r"^(?:x-)?(?:wp-|pagination-|paging-|api-)?")
 _CONTENT_RANGE = re.compile(r"(?!bytes)(?:[a-z_-]+[ =])?(?:(\d{1,15})-(\d{1,15})|\*)/(\d{1,15}|\*)")
+_JSON_NUMBER = re.compile(r'"(\w+)"\s*:\s*(\d+)')
 _DEPTH = 9
 _MOST_MEMBERS = 200
 
@@ -153,6 +154,10 @@ def header_total(headers: Mapping[str, str]) -> StatedTotal | None:
         for name, value in headers.items()
         if "total" in name or "count" in name or "page" in name
     ]
+    # flask-smorest and many ASP.NET services put all their numbers into one header, as JSON.
+    for header in ("x-pagination", "pagination"):
+        for key, number in _JSON_NUMBER.findall(headers.get(header, "")):
+            members.append(_Member((_spelt(header),), _name(key), number))
     total = _number(members, _TOTAL) or _number(members, re.compile("total|itemcount"))
     pages, number = _number(members, _PAGES), _number(members, _PAGE)
     stating = total or pages
