@@ -34,7 +34,7 @@ def got(site, web, html, path="/list", **keywords):
         f"<input value=zz>{HEADER}</table><script>menu()</script>",
         f"<input value=zz>{HEADER}<tbody></table><p>0 results<script src=/menu.js></script>",
         "<p>No data to display<div id=side-content></div><script src=/menu.js></script>",
-        "<div><div>Name</div><div>Age</div><div>Views</div></div>There are no boats in this yard.",
+        "<div><div>Name</div><div>Age</div><div>Views</div></div>There are no boats here, yet",
     ],
     ids=[
         "hidden options",
@@ -210,6 +210,18 @@ def test_all_the_links_after_a_label_are_its_values(site, web):
 
     rows, _ = got(site, web, framed(each(tagged, range(6))))
     assert [row.topics for row in rows[:2]] == [["t0"], ["t1", "t2"]]
+
+
+def test_links_to_people_and_categories_are_named_so(site, web):
+    posts = each(
+        lambda n: (
+            f"<div class=post><a href=/user/{n % 2}>Writer {'AB'[n % 2]}</a><p>{blurb(n)}</p>"
+            f"<i><a href=/category/{n % 3}>Kind {'XYZ'[n % 3]}</a></i></div>"
+        ),
+        range(8),
+    )
+    rows, _ = got(site, web, framed(posts))
+    assert (rows[1].author, rows[1].category) == ("Writer B", "Kind Y")
 
 
 def test_a_search_form_that_a_page_has_twice_is_one(site, web):

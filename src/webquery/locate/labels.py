@@ -19,7 +19,7 @@ def label_before(element: Element) -> Element | None:
     before = _previous(element)
     if not isinstance(before, Element) or not (found := _LABEL.fullmatch(_short_text(before))):
         return None
-    if _is_title(before):
+    if _is_title(before) or (before.tag == "th" and _heads_row(before, element)):
         return None
     classes = [words_of(each.attr("class") or "") for each in (before, element)]
     is_named = not _LABEL_WORDS.isdisjoint(classes[0]) and _LABEL_WORDS.isdisjoint(classes[1])
@@ -66,6 +66,12 @@ def words_before(element: Element) -> str:
 
 def label_text(label: Element) -> str:
     return label_prefix(label) or visible_text(label).strip(" \xa0:：")
+
+
+def _heads_row(head: Element, cell: Element) -> bool:
+    """Tell the linked name of a row of several values from the label of one."""
+    after = next(filter(_shows, cell.next_siblings), None)
+    return isinstance(after, Element) and after.tag == "td" and head.find("a") is not None
 
 
 def _is_title(term: Element) -> bool:

@@ -9,7 +9,6 @@ from webquery.locate.class_names import lasting_classes
 from webquery.locate.lists.outline import HEADINGS
 from webquery.locate.paths import common_ancestor
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: [\d:]+(?: UTC)?)?")
 _DATE_AND_SIZE = re.compile(r"([\w-]+ \d\d:\d\d(?::\d\d)?)\s+(?:-|[\d.]+[KMGT]?)")
 
 
@@ -50,8 +49,7 @@ def trailing_selectors(records: Sequence[Element]) -> dict[str, str]:
             "date": f"substring({whole}, 1, {width})",
             "size": f"substring({whole}, {width + 2})",
         }
-    name = "date" if all(map(_DATE.fullmatch, texts)) else "description"
-    return {name: whole} if len(texts) > 2 else {}
+    return {"description": whole} if len(texts) > 2 else {}
 
 
 def _begins_with_heading(records: Sequence[Sequence[Element]], tag: str) -> bool:

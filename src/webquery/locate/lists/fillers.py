@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from webquery.locate.class_names import words_of
 from webquery.locate.lists.groups import Group
 from webquery.locate.lists.links import KeyLink, names_parent, url_form
 from webquery.locate.lists.outline import OutlineBox
@@ -20,13 +21,15 @@ def is_filler(inside: Sequence[OutlineBox], group: Group, key: KeyLink | None) -
     if any(each.region == "pager" and each.size > 0.7 * box.size for each in inside):
         return True
     if (box.is_hidden and not box.links) or any(
-        b.href and names_parent(b.own_text) for b in inside
+        b.href and b.size < 30 and names_parent(b.element.text) for b in inside
     ):
         return True
     if key is None:
         return False
     others = group.core - {key.mark}
     if not (targets := key.targets(inside)):
+        if box is group.members[0] and _names_columns(box, group):
+            return True
         # A record may lack its link, as a sold item does, but then it has nearly all else.
         return not len(others & box.shape) >= 0.6 * len(others) > 0
     if key.form is None or key.form in map(url_form, targets):
@@ -40,6 +43,15 @@ def is_filler(inside: Sequence[OutlineBox], group: Group, key: KeyLink | None) -
     is_bare = box.size < 25 and box.size <= sum(each.size for each in inside if each.href)
     is_lesser = not others <= box.shape or box.size < min(group.sizes[1:-1], default=0) / 2
     return is_bare and is_lesser and box in (group.members[0], group.members[-1])
+
+
+def _names_columns(first: OutlineBox, group: Group) -> bool:
+    """Tell a header by its class, or by having no figure where all the records have one."""
+    words = words_of(first.element.attr("class") or "")
+    texts = [each.element.text for each in group.members[1:][-5:]]
+    has_figures = [any(map(str.isdecimal, text)) for text in (first.element.text, *texts)]
+    is_named = not {"head", "header", "heading", "headers"}.isdisjoint(words)
+    return is_named or (not has_figures[0] and all(has_figures[1:]) and first.size < 60)
 
 
 def _has_most(parent: OutlineBox | None, group: Group) -> bool:

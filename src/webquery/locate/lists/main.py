@@ -179,6 +179,8 @@ def _best_named(group: Group) -> Group:
     # To match a table is to ask for its rows, so a record that is one goes by its body.
     if all([child.tag for child in box.children] == ["tbody"] for box in level):
         return Group([box.children[0] for box in level])
+    if all(box.tag == "tbody" and len(box.children) == 1 for box in level):
+        return Group([box.children[0] for box in level])
     while all(len(record) == 1 for record in group.records):
         if set.intersection(*(set(lasting_classes(box.element)) for box in level)):
             return Group(level)

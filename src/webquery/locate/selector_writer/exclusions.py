@@ -48,7 +48,9 @@ def _tests(wanted: Element, unwanted: Element) -> Iterator[_Test]:
     for text in list(unwanted.stripped_strings)[:_COMPARED]:
         if (says_advert(text) or names_parent(text)) and len(text) > 2:
             yield _Test(f":not(:contains({css_string(text)}))", text)
-    href = unwanted.attr("href") or "?"
+    link = unwanted.select_one("a[href]")
+    href = (unwanted if link is None else link).attr("href") or "?"
+    linked = f"[href={css_string(href)}]" if link is None else f":has([href={css_string(href)}])"
     inner = _inner_steps(unwanted)
     yield from map(
         _Test,
@@ -61,7 +63,7 @@ def _tests(wanted: Element, unwanted: Element) -> Iterator[_Test]:
             *(f".{css_name(name)}" for name in lasting_classes(wanted)),
             *(f":not([{name}])" for name in unwanted.attrs if PLAIN_NAME.fullmatch(name)),
             *(f":not(.{css_name(name)})" for name in classes_of(unwanted, "layout")[:3]),
-            *[f":not([href={css_string(href)}])"] * ("?" not in href),
+            *[f":not({linked})"] * ("?" not in href),
             "[class]",
             ":not(:empty)",
             ":not(:first-child)",

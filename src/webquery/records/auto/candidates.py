@@ -1,6 +1,6 @@
 """A field that may become a column, with its values, and the rules for leaving one out."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -56,6 +56,12 @@ class ColumnCandidate:
         return {
             word for each in self.around[:levels] for n in names_of(each) for word in words_of(n)
         }
+
+    def links_to(self, folders: Set[str]) -> bool:
+        """Tell whether it is a link into one of these folders, as `/tag/sea` is into `tag`."""
+        links = [found[0].closest("a[href]") for found in self.field.places.values()]
+        paths = ((link and link.attr("href")) or "" for link in links)
+        return all(not folders.isdisjoint(path.split("/")[:-1]) for path in paths)
 
     def is_informative(self) -> bool:
         """Tell whether it is neither rare nor constant. A badge informs by being there or not."""

@@ -18,6 +18,7 @@ from webquery.records.auto.ranking import described, doubt_of, flaw_of, is_weak,
 from webquery.records.auto.tables import as_table, table_spec
 from webquery.records.finding import matched_rows, natural_rows
 from webquery.records.signs.empty import says_empty
+from webquery.records.signs.walls import wall
 from webquery.records.sources.choices import SeveralChoicesError
 from webquery.records.sources.html import data_tables, table_rows
 from webquery.records.sources.json_wrappers import doubled_wrapper
@@ -152,6 +153,8 @@ def _only_table(page: Page, lists: Sequence[FoundList], settings: Settings) -> L
     if tables := data_tables(page):
         largest = max(tables, key=lambda each: table_rows(page, [each]).count)
         return ListChoice(RecordSpec(matches=list_selector([largest])))
+    if found := wall(page):
+        raise SourceError(f"{page.url} shows no list: {found.detail}", code="no-records")
     remedy = "start from a page that lists several; if scripts build it, add --browser"
     raise SourceError(
         f"{page.url} has no table and no repeated records",
@@ -189,6 +192,9 @@ def _in_data(page: Page, settings: Settings, number: int | None) -> ListChoice:
     _check_number(number or 1, len(found), page)
     if number is None and len(found) > 1:
         doubt = f"it has {len(found)} lists; --list 2 reads the next longest, of {found[1][1]:,}"
+        if sheets := [repr(spec.options.sheet) for spec, _ in found if spec.options.sheet]:
+            doubt = f"this is the sheet {sheets[0]} of {', '.join(sheets[:10])}; "
+            doubt += "--sheet names another, and --sheet '*' unites them all"
         return ListChoice(found[0][0], doubt)
     spec = found[(number or 1) - 1][0]
     if page.model == "json" and spec == RecordSpec():

@@ -54,6 +54,10 @@ def _names(candidate: ColumnCandidate) -> Iterator[str]:
     yield "description" if element.tag == "dd" and candidate.field.sibling else ""
     if candidate.field.is_list and not {"tag", "tags"}.isdisjoint(candidate.words(3)):
         yield "tags"
+    for one, many in (("tag", "tags"), ("category", "categories")):
+        if candidate.variety < 0.9 or candidate.field.is_list or candidate.count < 3:
+            is_link = element.tag == "a" and candidate.links_to({one, many})
+            yield (many if candidate.field.is_list else one) if is_link else ""
     named = _from_classes(element, candidate)
     yield "description" if _is_prose(candidate) and not _OF_PROSE.search(named) else named
     yield _short(" ".join(w for w in label.lower().split() if w not in _SMALL_WORDS))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from turbohtml import Element
 
 from webquery.documents.page import Page
+from webquery.documents.text import visible_text
 from webquery.locate.alignment import find_fields
 from webquery.locate.surroundings import heading_selector, trailing_selectors
 from webquery.records.auto.candidates import ColumnCandidate, without_doubles
@@ -22,6 +23,7 @@ from webquery.settings.fields import Settings
 _SAMPLED = 30
 _TYPED_FROM = 400
 _MOST_COLUMNS = 20
+_WHOLE = ColumnSpec(name="text", selector=":scope")
 _DOWNLOAD = re.compile(r"\.(?:pdf|zip|csv|xlsx?|docx?|epub|mp3|gz)(?:\?|$)|/pdf/", re.IGNORECASE)
 
 
@@ -44,6 +46,8 @@ def propose_columns(lists: Sequence[PageList], settings: Settings) -> list[Colum
     ordered = [*leading, *(each for each in chosen if each in ranked and each not in leading)]
     columns = [column_of(each, lists, settings) for each in ordered]
     roles = {each.role for each in ordered}
+    read = [each for each, column in zip(ordered, columns, strict=True) if column]
+    whole = [_WHOLE] if "title" not in roles and _misses_most(read, lists[0]) else []
     return with_distinct_names(
         [
             replace(column, name=f"other_{column.name}")
@@ -52,8 +56,16 @@ def propose_columns(lists: Sequence[PageList], settings: Settings) -> list[Colum
             for each, column in zip(ordered, columns, strict=True)
             if column
         ]
+        + whole
         + outer_columns(lists, settings)
-    ) or [ColumnSpec(name="text", selector=":scope")]
+    ) or [_WHOLE]
+
+
+def _misses_most(read: Sequence[ColumnCandidate], found: PageList) -> bool:
+    """Tell whether these fields leave out most of what the records show."""
+    shown = [len(visible_text(each)) for each in found.elements[:_SAMPLED]]
+    taken = sum(each.length * each.share for each in read if each.field.kind == "text")
+    return taken < 0.3 * sum(shown) / len(shown)
 
 
 def outer_columns(lists: Sequence[PageList], settings: Settings) -> list[ColumnSpec]:
@@ -67,9 +79,9 @@ def outer_columns(lists: Sequence[PageList], settings: Settings) -> list[ColumnS
         values = values_of(column, lists, settings) if selector else [None]
         if all(values) and len(set(values)) > 1:
             kind = type_for(list(filter(None, values)), lists[0].page.options)
-            columns.append(
-                replace(column, type=kind if kind in ("DATE", "TIMESTAMP") else "VARCHAR")
-            )
+            if kind in ("DATE", "TIMESTAMP"):
+                column = replace(column, name=name.replace("description", "date"), type=kind)
+            columns.append(column)
     return columns
 
 

@@ -16,6 +16,7 @@ _AUTHOR_WORDS = frozenset(
 _DATE_WORDS = frozenset({"date", "published", "pubdate", "posted", "created", "datum", "fecha"})
 _FORMER_WORDS = frozenset({"old", "was", "oldprice", "original", "compare", "rrp", "strike"})
 _MARKED_WORDS = frozenset({"match", "highlight", "highlighted", "hit", "hl", "term", "searchword"})
+_PEOPLE = frozenset({"user", "users", "member", "members", "profile", "author", "authors", "u"})
 _RANKED = re.compile(r"\d+[.)] ")
 _BY = re.compile(r"(?:.*\s)?(?:by|von|par|por|door|author|autor|auteur)", re.IGNORECASE)
 
@@ -67,6 +68,11 @@ def _is_single_text(each: ColumnCandidate) -> bool:
     return each.field.kind == "text" and not each.field.is_list
 
 
+def _is_writer(each: ColumnCandidate) -> bool:
+    """Tell links to people who come again, unlike those of a list of people."""
+    return each.variety < 0.7 and each.links_to(_PEOPLE)
+
+
 def _as_title(each: ColumnCandidate) -> float:
     if not _is_single_text(each) or each.share < 0.6 or is_money(each.texts):
         return 0
@@ -84,7 +90,7 @@ def _as_title(each: ColumnCandidate) -> float:
         or (each.field.label and not is_headed and _BY.fullmatch(each.field.label))
     ):
         return 0
-    if each.field.first.closest("[itemprop=author]") is not None:
+    if each.field.first.closest("[itemprop=author]") is not None or _is_writer(each):
         return 0
     if not is_headed and len({re.sub(r"^\d+", "", t) for t in each.texts}) == 1 < len(each.texts):
         return 0  # A count, such as "12 replies".
@@ -94,6 +100,7 @@ def _as_title(each: ColumnCandidate) -> float:
         (0.2 if is_person else 1)
         * (0.3 if each.length > 200 else 1)
         * (0.5 if each.field.sibling else 1)
+        * (0.3 if is_headed and each.length < 25 and looks_like_dates(each.texts) else 1)
         * (0.7 if all(map(_RANKED.match, each.texts)) else 1)
     )
     return signs * (0.1 + worded) * each.share**2 * each.variety * penalty
@@ -169,7 +176,7 @@ def _as_author(each: ColumnCandidate) -> float:
         return 0
     is_marked = each.field.first.attr("rel") == "author" or _BY.fullmatch(each.field.label)
     is_named = not _AUTHOR_WORDS.isdisjoint(each.words(2)) and not looks_like_dates(each.texts)
-    return (2 * bool(is_marked) + is_named) * each.share
+    return (2 * bool(is_marked) + is_named + (each.length > 2 and _is_writer(each))) * each.share
 
 
 def _join_prices(candidates: list[ColumnCandidate]) -> None:

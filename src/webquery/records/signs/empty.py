@@ -47,8 +47,9 @@ _PHRASES = """
     データがありません|결과가 없|상품이 없|게시물이 없|데이터가 없
 """
 _THERE_ARE_NONE = re.compile(
-    r"\W*there (?:are|were)(?: currently)? no (?!comments|replies|reviews|ratings|tags)"
-    r"(?:\w+ )?\w+s(?: yet| here| in this \w+| to (?:show|display|list))+\W*"
+    r"\W*(?:there (?:are|were)(?: currently)? )?no "
+    r"(?!comments|replies|reviews|ratings|tags|votes|likes)(?:\w+ )?\w+s"
+    r"(?:,? (?:yet|here|in this \w+|to (?:show|display|list)|at (?:this time|the moment)))+\W*"
 )
 _FAILED = re.compile(
     r"again (?:later|in a)|timed out|went wrong|an error|(?:temporarily|currently) unavailable"
