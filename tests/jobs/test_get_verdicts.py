@@ -34,6 +34,8 @@ def got(site, web, html, path="/list", **keywords):
         f"<input value=zz>{HEADER}</table><script>menu()</script>",
         f"<input value=zz>{HEADER}<tbody></table><p>0 results<script src=/menu.js></script>",
         "<p>No data to display<div id=side-content></div><script src=/menu.js></script>",
+        "<input value=zz><nav class=pagination><ul><li>0 results<li>118 total</ul></nav>",
+        "<p>No boats have been added. Why not <a href=/add>add one</a>?",
         "<div><div>Name</div><div>Age</div><div>Views</div></div>There are no boats here, yet",
     ],
     ids=[
@@ -44,6 +46,8 @@ def got(site, web, html, path="/list", **keywords):
         "a script elsewhere",
         "a script file",
         "an empty box",
+        "a count in the pager",
+        "none added",
         "there are none",
     ],
 )
@@ -155,13 +159,16 @@ def test_words_go_into_the_first_of_several_boxes_with_a_note(site, web):
     assert any("'Title'" in note and "'Author'" in note for note in result.report.notes)
 
 
-def test_one_result_is_the_list_beside_a_longer_sidebar(site, web):
+@pytest.mark.parametrize(
+    "layout", ["<section id=main>{}</section>{}", "<main><div>{}</div>{}</main>"]
+)
+def test_one_result_is_the_list_beside_a_longer_sidebar(site, web, layout):
     def box(n):
         links = each(lambda m: f"<li><a href=/by/{n}/{m}>{blurb(m)[:30]}</a>", range(n, n + 7))
         return f"<div class=box><h3>Box {n}</h3><ul>{links}</ul></div>"
 
     result = f"<div class=found-item><h1>{link(1)}</h1><time>2025-01-07</time></div>"
-    html = f"<section id=main><hr>{result}</section><aside>{each(box, range(4))}</aside>"
+    html = layout.format(f"<hr>{result}", f"<aside>{each(box, range(4))}</aside>")
     rows, gaps = got(site, web, html)
     assert ([row.title for row in rows], gaps) == ([title(1)], [])
 

@@ -133,6 +133,12 @@ def may_fill_later(page: Page) -> bool:
     return page.tree.select_one("table:has(th):not(:has(td))") is not None and _awaits_script(page)
 
 
+def answers_search(page: Page) -> bool:
+    """Tell whether the server has put words from the page's URL into one of its boxes."""
+    asked = {value for _, value in parse_qsl(urlsplit(page.url).query) if not value.isdecimal()}
+    return any(box.attr("value") in asked for box in page.tree.select("input[value]"))
+
+
 def _awaits_script(page: Page) -> bool:
     """Tell whether a script may yet fill an empty table.
 
@@ -140,9 +146,7 @@ def _awaits_script(page: Page) -> bool:
     """
     if page.tree.find("script") is None:
         return False
-    asked = {value for _, value in parse_qsl(urlsplit(page.url).query) if not value.isdecimal()}
-    is_answer = any(box.attr("value") in asked for box in page.tree.select("input[value]"))
-    return not is_answer or any(
+    return not answers_search(page) or any(
         name == "id" or name.startswith(("data-", "hx-", "v-", "x-", "ng-"))
         for table in page.tree.select("table:not(:has(td)), table:not(:has(td)) > tbody")
         for name in table.attrs

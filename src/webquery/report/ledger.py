@@ -20,7 +20,7 @@ class Progress(NamedTuple):
     documents: int
     rows: int
     found: int = 0
-    """The results that `SUBMIT ALL` has found."""
+    """The results that `SUBMIT ALL` has found, or `get` while it looks for columns."""
     total: int | None = None
     """How many the site states for those searches."""
 

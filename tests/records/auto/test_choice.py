@@ -66,7 +66,7 @@ LAYOUTS = {
     + "</pre><pre>This archive has <a href=/help/mirror/>a mirror</a> that anyone may copy</pre>",
     "a random few above": f"<div class=random-picks><div>{each(card, (40, 41, 42))}</div></div>"
     f"<div class=all><div>{each(card, TWELVE)}</div></div>",
-    "a body for each row": "<table><thead><tr><th>Name<th>Notes<th>Size</thead>"
+    "a body for each row": "<table><thead><tr><th>Title<th>Notes<th>Size</thead>"
     + each(lambda n: f"<tbody><tr><th>{link(n)}<td>{blurb(n)}<td>{n}</tbody>", TWELVE)
     + "</table>",
     "header and parent": "<ul><li><span class=name>Name</span><span class=size>Size</span>"

@@ -76,4 +76,6 @@ class ProgressLine:
         shown = [count_of(number, noun) for noun, number in counts.items() if number]
         if now.total:
             shown[: bool(now.rows)] = [f"{now.found:,} of {count_of(now.total, 'row')}"]
+        elif now.found and not now.rows:
+            shown.insert(0, f"{count_of(now.found, 'row')} found")
         return shown

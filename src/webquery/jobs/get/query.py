@@ -137,12 +137,13 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
     # The query sends its searches anew, so those of a split would all be sent twice.
     is_surveyed = wanted.limit is None and not wanted.all
     later: Iterator[Page] = islice(seen.later_pages(), _MOST_SURVEYED if is_surveyed else 0)
-    store.ledger.gathered = store.ledger.expected = 0
     fields = LaterFields(choice.spec, lambda: seen.pages, settings)
     scanned = list(seen.pages)
     for page in later if fields.may_grow else ():
         fields.see(page)
         scanned.append(page)
+        store.ledger.gathered = fields.rows_seen + sum(len(each.records) for each in choice.lists)
+    store.ledger.gathered = store.ledger.expected = 0
     choice = replace(choice, spec=fields.spec)
     watch_for_fields(store, fields, set(seen.ids))
     if gap := choice.gap(seen.pages[0].url, "--list 1 accepts it, and --list 2 reads another"):

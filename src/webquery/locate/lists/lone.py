@@ -17,17 +17,20 @@ def lone_records(boxes: Sequence[OutlineBox]) -> Iterator[Group]:
 
 
 def _under_only_title(boxes: Sequence[OutlineBox]) -> Iterator[OutlineBox]:
-    """Yield the widest item round a linked heading, where the page has hardly any other."""
+    """Yield the widest item round a linked title, where the page has hardly any other."""
     headings = [box for box in boxes if box.tag in HEADINGS and box.size]
     titles = [box for box in headings if _is_linked(box, boxes)]
+    named = (box for box in boxes if box.href and "".join(box.classes[:1]).endswith("title"))
+    titles += [box for box in named if not any(each.holds(box) for each in titles[:12])]
+    titles = [box for box in titles if side_region(box) is None]
     for title in titles if len(titles) < 12 else ():
-        others = [e for e in headings if e is not title and (e in titles or e.tag == "h1")]
+        others = [e for e in (*titles, *(h for h in headings if h.tag == "h1")) if e is not title]
         items = [
             above
             for above in title.ancestors()
             if above.size <= _LONGEST and not any(map(above.holds, others)) and _is_item(above)
         ]
-        if items and side_region(items[-1]) is None and _is_alone(items[-1]):
+        if items and _is_alone(items[-1]):
             yield items[-1]
 
 
@@ -61,4 +64,4 @@ def _has_item_class(box: OutlineBox) -> bool:
 
 def _is_alone(box: OutlineBox) -> bool:
     beside = box.parent.children if box.parent else ()
-    return not any(each.mark == box.mark and each.size for each in beside if each is not box)
+    return not any(each.mark == box.mark and each.links for each in beside if each is not box)

@@ -88,8 +88,19 @@ def _is_side(box: OutlineBox, page_size: int, mains: list[OutlineBox]) -> bool:
     """What holds most of the page is no sidebar by any name, unless the main part is elsewhere."""
     if box.size < (0.4 if box.region == "widget" else 0.7) * page_size or box.tag == "nav":
         return True
+    if _is_named_sidebar(box):
+        return True
     is_outside = not any(box.holds(main) for main in mains)
     return box.region != "widget" and is_outside and any(not main.holds(box) for main in mains)
+
+
+def _is_named_sidebar(box: OutlineBox) -> bool:
+    """Tell a sidebar that stands beside some content from a layout that is named after it."""
+    names = f"{box.tag} {box.element.attr('class')} {box.element.attr('id')}".lower()
+    if box.parent is None or not ("aside" in names or "sidebar" in names):
+        return False
+    beside = (each for each in box.parent.children if each.region not in SIDE_REGIONS)
+    return any(each.links for each in beside) and box.element.select_one("h1, main") is None
 
 
 def _box(element: Element, parent: OutlineBox | None, is_hidden: bool) -> OutlineBox:

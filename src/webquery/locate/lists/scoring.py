@@ -96,9 +96,7 @@ class Scorer:
             )
             is_much = is_long and sum(group.sizes) > 0.3 * self.boxes[0].size
             is_full = traits.fields >= 3 and side.region in ("aside", "widget")
-            # The boxes of a sidebar are each a list of links.
-            are_menus = sum(box.links for box in group.members) > 5 * len(group.members)
-            return is_much or (is_full and not are_menus)
+            return is_much or (is_full and not _are_menus(group))
         if len(group.members) == 1:
             return traits.fields >= 2 and (traits.linked > 0 or _has_header(group))
         return traits.distinct > 0.5 and (
@@ -122,6 +120,8 @@ class Scorer:
             return False
         size, traits = sum(group.sizes), self.traits(group)
         if self._side(group) is not None or _is_unseen(group):
+            return True
+        if traits.fields < 1.5 and len(group.members) < 9 and _are_menus(group):
             return True
         if size < _FEW_WORDS and traits.fields < 1.5:
             is_row_of_links = group.members[0].tag in ("a", "td", "span")
@@ -239,6 +239,11 @@ def is_prose(group: Group, traits: Traits) -> bool:
     # An `edit` beside each heading is no record's link.
     labels = {link.text for box in group.members[:5] for link in box.element.select("a")}
     return traits.linked < 0.8 or len(labels) == 1 < len(group.members)
+
+
+def _are_menus(group: Group) -> bool:
+    """Tell boxes that are each a list of links, as those of a sidebar are."""
+    return sum(box.links for box in group.members) > 4 * len(group.members)
 
 
 def _is_unseen(group: Group) -> bool:

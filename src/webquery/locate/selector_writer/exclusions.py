@@ -48,9 +48,6 @@ def _tests(wanted: Element, unwanted: Element) -> Iterator[_Test]:
     for text in list(unwanted.stripped_strings)[:_COMPARED]:
         if (says_advert(text) or names_parent(text)) and len(text) > 2:
             yield _Test(f":not(:contains({css_string(text)}))", text)
-    link = unwanted.select_one("a[href]")
-    href = (unwanted if link is None else link).attr("href") or "?"
-    linked = f"[href={css_string(href)}]" if link is None else f":has([href={css_string(href)}])"
     inner = _inner_steps(unwanted)
     yield from map(
         _Test,
@@ -63,12 +60,21 @@ def _tests(wanted: Element, unwanted: Element) -> Iterator[_Test]:
             *(f".{css_name(name)}" for name in lasting_classes(wanted)),
             *(f":not([{name}])" for name in unwanted.attrs if PLAIN_NAME.fullmatch(name)),
             *(f":not(.{css_name(name)})" for name in classes_of(unwanted, "layout")[:3]),
-            *[f":not({linked})"] * ("?" not in href),
+            *_by_link(wanted, unwanted),
             "[class]",
             ":not(:empty)",
             ":not(:first-child)",
         ],
     )
+
+
+def _by_link(wanted: Element, unwanted: Element) -> Iterator[str]:
+    """Name a URL only where it is surely no record's: a parent folder, or a link set apart."""
+    if (href := unwanted.attr("href")) and unwanted.parent != wanted.parent:
+        yield f":not([href={css_string(href)}])"
+    for link in unwanted.select("a[href]")[:1]:
+        if names_parent(link.text):
+            yield f":not(:has([href={css_string(link.attr('href') or '')}]))"
 
 
 def _inner_steps(element: Element) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from turbohtml import Element
 
+from webquery.browser.needs import browser_reason
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.documents.parts import SeveralPartsError
@@ -17,7 +18,9 @@ from webquery.records.auto.embedded import embedded_list
 from webquery.records.auto.ranking import described, doubt_of, flaw_of, is_weak, ranked_lists
 from webquery.records.auto.tables import as_table, table_spec
 from webquery.records.finding import matched_rows, natural_rows
+from webquery.records.page_records import answers_search
 from webquery.records.signs.empty import says_empty
+from webquery.records.signs.totals import stated_total
 from webquery.records.signs.walls import wall
 from webquery.records.sources.choices import SeveralChoicesError
 from webquery.records.sources.html import data_tables, table_rows
@@ -78,7 +81,7 @@ def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> Li
         choice = list_choice(lists[number - 1], pages, settings)
         return replace(choice, doubt=choice.flaw, flaw=None)
     is_denied = (is_weak(lists) or not lists[0].is_paged) and says_empty(pages[0])
-    if is_denied and not _may_be_results(lists):
+    if (is_denied and not _may_be_results(lists)) or _counts_none(pages[0], lists):
         raise EmptyListingError(f"{pages[0].url} says that it has no results", code="no-records")
     if len(pages) == 1 and (embedded := _embedded(pages[0], lists)):
         return embedded
@@ -91,6 +94,14 @@ def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> Li
         flaw = f"the page says that it has no results, yet shows {described(lists[0])}"
     choice = list_choice(lists[0], pages, settings)
     return replace(choice, doubt=doubt_of(lists), flaw=flaw or choice.flaw)
+
+
+def _counts_none(page: Page, lists: Sequence[FoundList]) -> bool:
+    """Tell a search that shows no list, and has a count of 0 anywhere, even in its pager."""
+    if (lists and lists[0].is_content) or not answers_search(page):
+        return False
+    stated = stated_total(page, 0, [])
+    return stated is not None and stated.total == 0
 
 
 def _may_be_results(lists: Sequence[FoundList]) -> bool:
@@ -118,7 +129,10 @@ def _embedded(page: Page, lists: Sequence[FoundList]) -> ListChoice | None:
     if found is None or len(found.records) <= len(shown):
         return None
     doubt = f"the page shows {len(shown) or 'no'} records, and JSON within it has these"
-    return ListChoice(found.spec, f"{doubt} {len(found.records):,}")
+    doubt = f"{doubt} {len(found.records):,}"
+    # A few objects on a page that shows its content without them are likelier its settings.
+    is_stray = not shown and len(found.records) < 5 and browser_reason(page) is None
+    return ListChoice(found.spec, doubt, flaw=doubt if is_stray else None)
 
 
 def list_choice(found: FoundList, pages: Sequence[Page], settings: Settings) -> ListChoice:

@@ -112,7 +112,8 @@ def _spoken_name(candidate: ColumnCandidate) -> str:
             e.attr(n) for e in near if isinstance(e, Element) for n in ("aria-label", "title")
         )
         names.add(next(filter(None, labels), ""))
-    return _short(names.pop()) if len(names) == 1 else ""
+    name = names.pop() if len(names) == 1 else ""
+    return "" if any(map(str.isdecimal, name)) else _short(name)
 
 
 def _short(label: str) -> str:

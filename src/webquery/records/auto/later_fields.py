@@ -26,6 +26,7 @@ class LaterFields:
     ) -> None:
         """`first` gives the pages from which the range was chosen, so that none need be held."""
         self.spec = spec
+        self.rows_seen = 0
         self._first = first
         self._settings = settings
         self._tried: Counter[_Look] = Counter()
@@ -39,6 +40,7 @@ class LaterFields:
         """Add a column for each field that this page is the first to show, and give those."""
         if not self.may_grow or not (found := self._list_of(page)).records:
             return []
+        self.rows_seen += len(found.records)
         # Proposing columns is costly, so what gave none is tried again only once it is commoner.
         novel = Counter(self._novel_looks(found.elements))
         if not any(count > 2 * self._tried[look] for look, count in novel.items()):

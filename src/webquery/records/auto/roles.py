@@ -17,6 +17,7 @@ _DATE_WORDS = frozenset({"date", "published", "pubdate", "posted", "created", "d
 _FORMER_WORDS = frozenset({"old", "was", "oldprice", "original", "compare", "rrp", "strike"})
 _MARKED_WORDS = frozenset({"match", "highlight", "highlighted", "hit", "hl", "term", "searchword"})
 _PEOPLE = frozenset({"user", "users", "member", "members", "profile", "author", "authors", "u"})
+_TOPICS = frozenset({"tag", "tags", "category", "categories"})
 _RANKED = re.compile(r"\d+[.)] ")
 _BY = re.compile(r"(?:.*\s)?(?:by|von|par|por|door|author|autor|auteur)", re.IGNORECASE)
 
@@ -70,7 +71,7 @@ def _is_single_text(each: ColumnCandidate) -> bool:
 
 def _is_writer(each: ColumnCandidate) -> bool:
     """Tell links to people who come again, unlike those of a list of people."""
-    return each.variety < 0.7 and each.links_to(_PEOPLE)
+    return each.variety < 0.7 and each.links_to(_PEOPLE) and "last" not in each.words(3)
 
 
 def _as_title(each: ColumnCandidate) -> float:
@@ -90,7 +91,8 @@ def _as_title(each: ColumnCandidate) -> float:
         or (each.field.label and not is_headed and _BY.fullmatch(each.field.label))
     ):
         return 0
-    if each.field.first.closest("[itemprop=author]") is not None or _is_writer(each):
+    is_shared = each.variety < 0.7 and each.links_to(_PEOPLE | _TOPICS)
+    if is_shared or each.field.first.closest("[itemprop=author]") is not None:
         return 0
     if not is_headed and len({re.sub(r"^\d+", "", t) for t in each.texts}) == 1 < len(each.texts):
         return 0  # A count, such as "12 replies".

@@ -49,7 +49,8 @@ _PHRASES = """
 _THERE_ARE_NONE = re.compile(
     r"\W*(?:there (?:are|were)(?: currently)? )?no "
     r"(?!comments|replies|reviews|ratings|tags|votes|likes)(?:\w+ )?\w+s"
-    r"(?:,? (?:yet|here|in this \w+|to (?:show|display|list)|at (?:this time|the moment)))+\W*"
+    r"(?:,? (?:yet|here|in this \w+|to (?:show|display|list)|at (?:this time|the moment)"
+    r"|have been (?:created|added|posted|published|uploaded)))+\W*"
 )
 _FAILED = re.compile(
     r"again (?:later|in a)|timed out|went wrong|an error|(?:temporarily|currently) unavailable"
