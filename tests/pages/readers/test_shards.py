@@ -1,16 +1,19 @@
 """Walks over many hosts, in processes of this machine. `test_cluster` has more on the tasks."""
 
+import pickle
+import random
 import subprocess
 import sys
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
 import psutil
 import pytest
 from support.cluster import clients_of, kill_client, wait_until
-from support.hosts import CRAWL_ALL, serve_tree, take_requests
+from support.hosts import CRAWL_ALL, STARTS, serve_tree, take_requests
 
-from webquery.pages.readers.shards import rules
+from webquery.pages.readers.shards import dividing, processes, rules
 from webquery.settings.fields import Settings
 
 
@@ -61,6 +64,65 @@ def test_a_limit_starts_no_process(answer, sites, monkeypatch):
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: pytest.fail("a process was started"))
     starts = {"starts": [serve_tree(site, 3) for site in sites]}
     assert len(answer(f"{CRAWL_ALL} LIMIT 9", starts)[0]) == 9
+
+
+class Shuffling:
+    """Workers that run each task here. They give the parts in any order, and lose some tasks."""
+
+    is_remote = False
+
+    def __init__(self, rng):
+        self._rng, self._open = rng, []
+
+    def capacity(self, backlog=1):
+        return 2
+
+    def start(self, task, listener):
+        self._open.append((pickle.loads(pickle.dumps(task)).run(lambda: True), listener))
+
+    def poll(self, seconds):
+        parts, listener = chosen = self._rng.choice(self._open)
+        is_lost = self._rng.random() < 0.03
+        if not is_lost and (part := next(parts, None)):
+            return listener.receive(part)
+        self._open.remove(chosen)
+        parts.close()
+        return listener.end(is_lost=is_lost)
+
+    def close(self):
+        for parts, _ in self._open:
+            parts.close()
+
+
+@pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
+@pytest.mark.parametrize("seed", range(6))
+def test_a_random_web_gives_the_same_rows_and_report(answer, make_site, monkeypatch, seed):
+    rng, sites = random.Random(seed), [make_site() for _ in range(3)]
+    for site in sites:
+        site.serve("/robots.txt", body="User-agent: *\nDisallow: /9")
+        for number in range(12):
+            links = "".join(f"<a href=/{rng.randrange(14)}>more</a>" for _ in range(4))
+            site.serve(f"/{number}", f"<title>{number}</title>{links}")
+        for number in rng.sample(range(6), 2):
+            target = rng.choice(sites).url(f"/{rng.randrange(6, 14)}")
+            site.serve(f"/{number}", status=302, headers={"Location": target})
+    path = rng.choice(["->*", "->{2,3}", "->+", "-> ->*"])
+    query = f"SELECT s.url, d.url, d.depth {STARTS} {path} d"
+    starts = {"starts": [site.url(f"/{n}") for site in sites for n in rng.sample(range(6), 2)]}
+    rows, report = answer(query, starts, workers=0)
+
+    monkeypatch.setattr(rules, "pool_size", lambda *_: 2)
+    monkeypatch.setattr(processes, "ProcessPool", lambda *_: Shuffling(rng))
+    monkeypatch.setattr(dividing, "_PAGES_A_HOST", rng.choice([1, 3, 100]))
+    got, its = answer(query, starts, workers=0)
+    # Whether a redirect's target is asked for twice depends on which response comes first.
+    assert (got, replace(its, requests=0)) == (rows, replace(report, requests=0))
+    assert len(rows) > 10
+
+    most = report.documents // 2
+    _, cut = answer(query, starts, workers=0, max_pages=most)
+    assert 0 < cut.documents <= most
+    assert [gap.code for gap in cut.gaps] == ["max-pages"]
 
 
 @pytest.mark.parametrize(
