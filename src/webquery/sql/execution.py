@@ -267,9 +267,9 @@ class Execution:
 
     def _pinpoint(self, error: QueryError) -> None:
         from webquery.sql.diagnose.errors import pinpoint
-        from webquery.sql.diagnose.names import Names
+        from webquery.sql.diagnose.names import KnownNames
 
-        names = Names(self._ranges, self._frames)
+        names = KnownNames(self._ranges, self._frames)
         pinpoint(error, self._text, self.database, self._settings, names)
 
     @contextmanager

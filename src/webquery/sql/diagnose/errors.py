@@ -6,7 +6,7 @@ from itertools import pairwise
 from webquery.errors import Error, QueryError, Span
 from webquery.settings.fields import Settings
 from webquery.sql.diagnose.keywords import Correction, KeywordSearch
-from webquery.sql.diagnose.names import Names, suggest_name
+from webquery.sql.diagnose.names import KnownNames, suggest_name
 from webquery.sql.diagnose.selectors import move_into_query
 from webquery.sql.engine.database import Database
 from webquery.sql.engine.python_calls import catalog
@@ -21,7 +21,7 @@ _NEAR = re.compile(r'^Syntax error at or near(?: ".*")?$', re.MULTILINE)
 
 
 def pinpoint(
-    error: QueryError, text: str, database: Database, settings: Settings, names: Names
+    error: QueryError, text: str, database: Database, settings: Settings, names: KnownNames
 ) -> None:
     """Improve, in place, the error that the query `text` raised."""
     if error.text is not None:

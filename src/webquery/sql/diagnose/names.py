@@ -24,14 +24,16 @@ _LIKE_COLUMNS = ("TRUE", "FALSE", "NULL", "DISTINCT", "ALL", "NOT", "CURRENT_DAT
 _LIKE_FUNCTIONS = ("EXISTS", "COLUMNS", "ROLLUP", "CUBE", "ANY", "NOT", "DISTINCT", "VALUES")
 
 
-class Names(NamedTuple):
+class KnownNames(NamedTuple):
     """A query's ranges, once they are bound, and the names of the user's own tables."""
 
     ranges: Sequence[RangeTable]
     tables: Collection[str]
 
 
-def suggest_name(error: QueryError, tokens: list[Token], names: Names, settings: Settings) -> None:
+def suggest_name(
+    error: QueryError, tokens: list[Token], names: KnownNames, settings: Settings
+) -> None:
     """Put into an error of an unknown name the known ones that are close to it."""
     assert error.span is not None
     start, end = error.span
@@ -61,7 +63,7 @@ def _function(error: QueryError, call: list[Token], own: list[str]) -> None:
         error.remedy = did_you_mean(closest(word.value, known)) or "check the name's spelling"
 
 
-def _column(error: QueryError, path: list[Token], tokens: list[Token], names: Names) -> None:
+def _column(error: QueryError, path: list[Token], tokens: list[Token], names: KnownNames) -> None:
     name, variable = path[-1].value, path[0].value.lower()
     owners = [table for table in names.ranges if table.range.variable.lower() == variable]
     if len(path) == 2 and len(owners) == 1:
