@@ -167,7 +167,9 @@ def test_one_result_is_the_list_beside_a_longer_sidebar(site, web, layout):
         links = each(lambda m: f"<li><a href=/by/{n}/{m}>{blurb(m)[:30]}</a>", range(n, n + 7))
         return f"<div class=box><h3>Box {n}</h3><ul>{links}</ul></div>"
 
-    result = f"<div class=found-item><h1>{link(1)}</h1><time>2025-01-07</time></div>"
+    result = (
+        f"<div class=found-item><header><h1>{link(1)}</h1></header><time>2025-01-07</time></div>"
+    )
     html = layout.format(f"<hr>{result}", f"<aside>{each(box, range(4))}</aside>")
     rows, gaps = got(site, web, html)
     assert ([row.title for row in rows], gaps) == ([title(1)], [])

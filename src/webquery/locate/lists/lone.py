@@ -22,7 +22,8 @@ def _under_only_title(boxes: Sequence[OutlineBox]) -> Iterator[OutlineBox]:
     titles = [box for box in headings if _is_linked(box, boxes)]
     named = (box for box in boxes if box.href and "".join(box.classes[:1]).endswith("title"))
     titles += [box for box in named if not any(each.holds(box) for each in titles[:12])]
-    titles = [box for box in titles if side_region(box) is None]
+    # A record may have a header of its own.
+    titles = [t for t in titles if not any(a.is_side and a.tag != "header" for a in t.ancestors())]
     for title in titles if len(titles) < 12 else ():
         others = [e for e in (*titles, *(h for h in headings if h.tag == "h1")) if e is not title]
         items = [
@@ -30,7 +31,7 @@ def _under_only_title(boxes: Sequence[OutlineBox]) -> Iterator[OutlineBox]:
             for above in title.ancestors()
             if above.size <= _LONGEST and not any(map(above.holds, others)) and _is_item(above)
         ]
-        if items and _is_alone(items[-1]):
+        if items and side_region(items[-1]) is None and _is_alone(items[-1]):
             yield items[-1]
 
 
