@@ -132,7 +132,7 @@ class ListFields:
             [read] = values_of(column, [PageList(self._page, [record])], self._settings)
             if not read or read not in (candidate.values[0] or ""):
                 return None
-        return column and self._compared(column)
+        return self._compared(column) if column else None
 
     def _compared(self, column: ColumnSpec) -> PickedField:
         """Prefer a column with the same values that the range has, or that a header names."""

@@ -14,7 +14,7 @@ from webquery.errors import Span, UsageError
 from webquery.records.fields import distinct_names
 from webquery.settings.fields import Settings
 from webquery.sql.engine.database import Database
-from webquery.sql_quoting import quote_name
+from webquery.sql_quoting import quote_name, quote_string
 
 
 class _Column(BaseModel):
@@ -34,9 +34,11 @@ def run_parquet(settings: Settings, packed: bytes) -> bytes:
     texts = Table.from_pydict(
         {f"c{at}": Array(each.texts, DataType.large_utf8()) for at, each in enumerate(columns)}
     )
-    # Writing a file is denied to callers' SQL. This SQL is ours, and takes only checked types.
+    # Writing a file is denied to callers' SQL. This SQL is ours, and gets one empty folder.
     unconfined = replace(settings, confinement=None)
     with closing(Database(unconfined, {})) as database, TemporaryDirectory() as folder:
+        database.execute(f"SET allowed_directories = [{quote_string(folder)}]")
+        database.execute("SET enable_external_access = false")
         database.load(texts, "CREATE TABLE texts AS SELECT *")
         items = [
             f"{_typed(database, f'c{at}', column.type)} AS {quote_name(name)}"
