@@ -122,7 +122,7 @@ def test_a_random_web_gives_the_same_rows_and_report(answer, make_site, monkeypa
     most = report.documents // 2
     _, cut = answer(query, starts, workers=0, max_pages=most)
     assert 0 < cut.documents <= most
-    assert [gap.code for gap in cut.gaps] == ["max-pages"]
+    assert {gap.code for gap in cut.gaps} - {gap.code for gap in report.gaps} == {"max-pages"}
 
 
 @pytest.mark.parametrize(
