@@ -133,6 +133,11 @@ class ForkedProcess:
     Make one only where `may_fork` says so.
     """
 
+    pid: int
+    _input: IO[bytes]
+    _lifeline: IO[bytes]
+    _status: int | None = None
+
     def __init__(self, function: Callable[[], None], descriptors: Sequence[int]) -> None:
         if sys.platform != "linux":
             raise NotImplementedError
@@ -144,7 +149,6 @@ class ForkedProcess:
                 _become_child(function, child_input.fileno(), (*descriptors, lifeline.fileno()))
             _signal_on_close(lifeline.fileno(), self.pid)
             own_ends.pop_all()
-        self._status: int | None = None
 
     def write(self, message: bytes) -> None:
         """Write to its standard input. If it has ended, the next read will show that."""

@@ -45,6 +45,7 @@ class SpillStore:
         self._store = BodyStore()
         self._recent: deque[tuple[Spillable, tuple[Extractor, ...], int]] = deque()
         self._weight = 0
+        self._budget = _BUDGET
         self._shared: dict[tuple[Extractor, ...], tuple[Extractor, ...]] = {}
         self._last: tuple[SpilledResponse, Response] | None = None
 
@@ -54,9 +55,11 @@ class SpillStore:
         if document.values and weight < _TOO_LARGE_TO_SPILL:
             self._recent.append((document, tuple(document.values), weight))
             self._weight += weight
-        while self._weight > _BUDGET:
+        while self._weight > self._budget:
             oldest, extractors, weight = self._recent.popleft()
             self._weight -= weight
+            # A long run needs the room for what it keeps of every URL.
+            self._budget = max(_BUDGET // 4, self._budget - weight // 4)
             self._spill(oldest, extractors)
 
     def response(self, head: SpilledResponse) -> Response:
