@@ -6,7 +6,7 @@ from typing import IO
 
 from webquery.errors import Error
 
-_MEMORY_BUDGET = 64 * 2**20
+_MEMORY_BUDGET = 32 * 2**20
 
 Extent = tuple[int, int]
 """An offset in the file, and a length."""

@@ -4,7 +4,8 @@ import io
 import pickle
 from collections import deque
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol, cast
 
 from webquery.documents.page import Page
 from webquery.fetch.messages import Request, Response
@@ -16,6 +17,8 @@ _BUDGET = 128 * 2**20
 _FIXED_WEIGHT = 2 * 2**10
 _TOO_LARGE_TO_SPILL = 4 * 2**20
 _LENGTH_BITS = 40
+_NO_VALUES = cast("dict[Extractor, Any]", MappingProxyType({}))
+"""Shared by all pages, so a page that gets a value again needs a new dict."""
 
 
 class SpilledResponse(NamedTuple):
@@ -59,7 +62,7 @@ class SpillStore:
             oldest, extractors, weight = self._recent.popleft()
             self._weight -= weight
             # A long run needs the room for what it keeps of every URL.
-            self._budget = max(_BUDGET // 4, self._budget - weight // 4)
+            self._budget = max(_BUDGET // 8, self._budget - weight // 4)
             self._spill(oldest, extractors)
 
     def response(self, head: SpilledResponse) -> Response:
@@ -96,7 +99,7 @@ class SpillStore:
         for each in spilled:
             del values[each]
         if not values:
-            values.clear()  # An emptied dict keeps its table until it is cleared.
+            document.values = _NO_VALUES
 
 
 def without_tree(page: Page) -> tuple[Any, ...]:

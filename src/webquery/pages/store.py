@@ -316,7 +316,7 @@ class PageStore:
 
     def _read(self, document: StoredPage, extractor: Extractor) -> None:
         values, gaps = self._reader.extract(document.response, document.stored, (extractor,))
-        document.values.update(values)
+        document.values = {**document.values, **values}
         document.gaps += gaps
         if document.used:
             for gap in gaps:

@@ -19,8 +19,8 @@ from webquery.sql.execute.response_columns import RESPONSE_COLUMNS
 
 _ROWS_IN_MEMORY = 50_000
 _BYTES_IN_MEMORY = 64 * 2**20
-_UNCOMPRESSED_ROWS = 480_000
-"""Four of DuckDB's row groups. Anchors take over 100 bytes each until they are compressed."""
+_UNCOMPRESSED_ROWS = 240_000
+"""Two of DuckDB's row groups. Anchors take over 100 bytes each until they are compressed."""
 
 
 def cast(column: str, type_: str) -> str:
