@@ -1,5 +1,6 @@
 import json
 import re
+from urllib.parse import quote
 
 import pytest
 from support.site import Reply
@@ -159,3 +160,15 @@ def test_a_signed_in_crawl_is_not_redirected_to_a_url_that_acts(site, job):
             report = result.report
     assert "/new" in site.requested_paths and "/posts/7/delete" not in site.requested_paths
     assert [(gap.url, gap.code) for gap in report.gaps] == [(site.url("/short"), "acting-redirect")]
+
+
+def test_a_page_that_links_to_itself_as_the_place_to_return_to_ends(site):
+    target = "/book/7"
+    for _ in range(6):
+        onward = f"/login?next={quote(target, safe='/?')}"
+        site.serve(target, f'<a href="{onward}">Guest</a>')
+        target = onward
+    with webquery.connect() as web:
+        result = web.sql("SELECT d.url FROM Document d SUCH THAT ? ->* d", [site.url("/book/7")])
+        assert [row.url for row in result] == [site.url("/book/7"), site.url("/login?next=/book/7")]
+    assert (result.report.complete, len(result.report.excluded)) == (True, 1)

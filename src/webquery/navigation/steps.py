@@ -11,12 +11,13 @@ from webquery.browser.needs import needs_browser, still_loading
 from webquery.documents.content.frames import unread_frames
 from webquery.documents.content.links import targets
 from webquery.fetch.messages import Failure, Request
-from webquery.navigation.following import following
+from webquery.navigation.following import following, returns_to_itself
 from webquery.navigation.frontier import Frontier, FrontierEntry
 from webquery.navigation.paths import Choose, DefinedLink, Go, LinkStep, NextStep, Step, Submit
 from webquery.navigation.trail import Trail, turns_page
 from webquery.pages.extraction import Extractor
 from webquery.pages.store import PageStore, PendingPage, StoredPage
+from webquery.report.entries import Excluded
 from webquery.settings.fields import Settings
 
 if TYPE_CHECKING:
@@ -60,9 +61,16 @@ class Stepper:
             return (document.url,) if links.fragment else ()
         else:
             found = links.local if step.kind == "local" else links.other_servers
+            if "?" in document.url:
+                found = [url for url in found if not self._is_endless(document, url)]
         if not self.note_acting_links(document):
             return found
         return [url for url in found if not self.pages.ledger.forbids(url)]
+
+    def _is_endless(self, document: StoredPage, url: str) -> bool:
+        if is_endless := returns_to_itself(document.url, url):
+            self.pages.ledger.add(Excluded(url, "the same page, with itself to return to"))
+        return is_endless
 
     def guarded(self, link: Request) -> Request:
         """Keep a link of a signed-in run from being redirected to a URL that acts."""
