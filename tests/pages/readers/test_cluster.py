@@ -426,35 +426,6 @@ def test_a_task_that_raises_is_tried_three_times(cluster, tmp_path):
             result(4)
 
 
-def test_a_page_that_kills_every_worker_is_the_only_loss(cluster, dask, site, monkeypatch):
-    monkeypatch.setattr(dask.cluster.scheduler, "allowed_failures", 0)
-    urls = [site.serve("/good", "<title>Good</title>"), site.serve("/", "<title>Fatal</title>")]
-    crash = Crash(os.getpid())
-    with closing(open_web(cluster=cluster, timeout=120)) as web:
-        (fatal,) = read_all(web, urls[1:], (crash,))
-        (good,) = read_all(web, urls[:1], (crash,))
-    assert isinstance(fatal, Failure)
-    assert (fatal.code, good.values[crash]) == ("worker-died", "Good")
-
-
-def test_an_adaptive_cluster_starts_from_no_worker_and_its_loss_is_told(answer, site, capfd):
-    start = {"url": site.serve("/", "<title>Home</title>")}
-    with local_cluster(0) as cluster:
-        address = cluster.scheduler_address
-        with pytest.raises(webquery.Error, match=r"has had no worker for 1 s\n.*dask worker"):
-            answer(TITLE, start, cluster=address, timeout=1)
-        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=1000)
-        assert answer(TITLE, start, cluster=address, timeout=120)[0] == [("Home",)]
-
-        def close(seen):
-            if seen.target == "/n?1":
-                threading.Thread(target=cluster.close).start()
-
-        with pytest.raises(webquery.Error, match=r"scheduler at .* was lost during the query"):
-            answer(CRAWL, {"url": serve_tree(site, 10**9, close)}, cluster=address, max_pages=10**9)
-    assert "Traceback" not in capfd.readouterr().err
-
-
 def test_a_wrong_address_version_or_installation_is_told(answer, cluster, site, monkeypatch):
     start = {"url": site.url()}
     with socket.socket() as deaf:
@@ -504,3 +475,33 @@ def test_a_login_in_the_browser_is_made_here(answer, cluster, site, require):
     values = {"shop": Shop(site).url, "password": PASSWORD, "words": ["ant"]}
     rows, report = answer(SEARCHES, values, cluster=cluster, browser=True)
     assert (sorted(rows), report.complete) == (three_pages_each(["ant"]), True)
+
+
+# These come last: a nanny gives up a worker that is killed as it starts.
+def test_a_page_that_kills_every_worker_is_the_only_loss(cluster, dask, site, monkeypatch):
+    monkeypatch.setattr(dask.cluster.scheduler, "allowed_failures", 0)
+    urls = [site.serve("/good", "<title>Good</title>"), site.serve("/", "<title>Fatal</title>")]
+    crash = Crash(os.getpid())
+    with closing(open_web(cluster=cluster, timeout=120)) as web:
+        (fatal,) = read_all(web, urls[1:], (crash,))
+        (good,) = read_all(web, urls[:1], (crash,))
+    assert isinstance(fatal, Failure)
+    assert (fatal.code, good.values[crash]) == ("worker-died", "Good")
+
+
+def test_an_adaptive_cluster_starts_from_no_worker_and_its_loss_is_told(answer, site, capfd):
+    start = {"url": site.serve("/", "<title>Home</title>")}
+    with local_cluster(0) as cluster:
+        address = cluster.scheduler_address
+        with pytest.raises(webquery.Error, match=r"has had no worker for 1 s\n.*dask worker"):
+            answer(TITLE, start, cluster=address, timeout=1)
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=1000)
+        assert answer(TITLE, start, cluster=address, timeout=120)[0] == [("Home",)]
+
+        def close(seen):
+            if seen.target == "/n?1":
+                threading.Thread(target=cluster.close).start()
+
+        with pytest.raises(webquery.Error, match=r"scheduler at .* was lost during the query"):
+            answer(CRAWL, {"url": serve_tree(site, 10**9, close)}, cluster=address, max_pages=10**9)
+    assert "Traceback" not in capfd.readouterr().err
