@@ -6,11 +6,15 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from support.held_site import QUICK, held_up
 from support.site import Reply
 
+from webquery.fetch.messages import Request
+from webquery.pages.store import PageStore
+from webquery.report.ledger import Ledger
 from webquery.run import Run
 from webquery.settings.fields import Settings
 
@@ -60,6 +64,17 @@ def test_the_page_awaited_is_named_wherever_it_was_wanted(site, start, query, co
     assert len(rows) == count
     assert {gap.code for gap in report.gaps} == {"stopped"}
     assert site.url("/?page=2") in [gap.url for gap in report.gaps]
+
+
+def test_a_second_look_at_a_page_sends_nothing_that_was_given_up(site):
+    with closing(PageStore(Settings(per_host=1), Ledger())) as pages:
+        pages.wait(pages.want(Request(site.serve("/", "Home"))))
+        orders = [pages.want(Request(site.url("/order"), "POST", b"%d" % n)) for n in range(5)]
+        pages.is_stopping = True
+        assert pages.wait(orders[-1]).code == "stopped"
+        again = pages.fetch(Request(site.url("/")))
+    assert site.requested_paths.count("/order") <= 2
+    assert again.code == "stopped"
 
 
 def test_ctrl_c_writes_the_pages_behind_a_slow_one(site):

@@ -197,7 +197,9 @@ class LeasedFetcher(DirectFetcher):
         return {cookie[:3]: cookie for cookie in self.cookies(0)}
 
     def _check_redirect(self, job: FetchJob) -> Failure | None:
-        if self.pages_left and server(job.url) in self._servers:
+        # A page of another leased server is handed back too, or that server would be walked twice.
+        name = server(job.url)
+        if self.pages_left and name in self._servers and name == server(job.visited[-1]):
             self.pages_left -= 1
             return None
         self.moved[id(job.request)] = job

@@ -15,9 +15,16 @@ _TELLING_ROWS = 5
 _FEW_WORDS = 8
 
 
-def repeat_extractors(extractors: Collection[Extractor]) -> tuple[Extractor, ...]:
-    """Give what must be read from each page along `[next]`, beside these."""
-    return () if any(isinstance(each, RecordsOf) for each in extractors) else (sketch,)
+def repeat_extractors(
+    extractors: Collection[Extractor], *, in_tasks: bool = False
+) -> tuple[Extractor, ...]:
+    """Give what must be read from each page along `[next]`, beside these.
+
+    A task keeps no page, so it cannot take a fingerprint later, when two sketches are equal.
+    """
+    if any(isinstance(each, RecordsOf) for each in extractors):
+        return ()
+    return (fingerprint,) if in_tasks else (sketch,)
 
 
 class PagesMet:

@@ -141,6 +141,10 @@ class Walk:
             return None
         from webquery.navigation.routes import PathRoute
 
+        if NextStep() in steps_of(self._path):
+            from webquery.navigation.repeats import repeat_extractors
+
+            self._extractors += repeat_extractors(self._own_extractors, in_tasks=True)
         return PathRoute(self._first, whole=self._whole, deepest=self._deepest)
 
     def _send(self, frontier: Frontier, open_starts: int) -> None:

@@ -136,9 +136,10 @@ class PageStore:
 
     def fetch(self, request: Request) -> Response | Failure:
         """Send a request now, though it was sent before. Its page is not kept."""
-        if self._shards is not None:
+        if self._shards is not None and not self.is_stopping:
             self._shards.recall()
-        return self.fetcher.fetch(request)
+        # Waiting for it would also send all the requests that were given up.
+        return self._stopped(request) if self.is_stopping else self.fetcher.fetch(request)
 
     def session_for(self, request: Request) -> int:
         """Give the session that a POST opens, so that two logins never share their cookies."""
@@ -267,9 +268,12 @@ class PageStore:
             for outcome in self._reader.poll(0):
                 self._accept(outcome)
         for pending in self._waiting.values():
-            pending.outcome = Failure(pending.request, "limit", _STOPPED, code="stopped")
-            self._over_limit.setdefault((_STOPPED, "stopped", None), {})[pending.request.url] = None
+            pending.outcome = self._stopped(pending.request)
         self._waiting.clear()
+
+    def _stopped(self, request: Request) -> Failure:
+        self._over_limit.setdefault((_STOPPED, "stopped", None), {})[request.url] = None
+        return Failure(request, "limit", _STOPPED, code="stopped")
 
     def _downloaded(self, document: StoredPage) -> StoredPage:
         """Ask again for a file that only its headers showed to be one."""

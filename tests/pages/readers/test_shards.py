@@ -27,7 +27,9 @@ def crawlers():
     return [each for each in children if "shards.child" in " ".join(each.cmdline())]
 
 
-def test_processes_walk_the_hosts_and_one_may_die(answer, sites):
+def test_processes_walk_the_hosts_and_one_may_die(answer, sites, monkeypatch):
+    # As a `sitecustomize` may.
+    monkeypatch.setattr(processes, "_PROGRAM", f"print('Hello', flush=True); {processes._PROGRAM}")
     starts = {"starts": [serve_tree(site, 12) for site in sites]}
     rows, report = answer(CRAWL_ALL, starts, workers=0)
     asked, walkers = take_requests(sites), set()
@@ -71,18 +73,19 @@ class Shuffling:
 
     is_remote = False
 
-    def __init__(self, rng):
-        self._rng, self._open = rng, []
+    def __init__(self, rng, losses=0.03):
+        self._rng, self._losses, self._open, self.started = rng, losses, [], 0
 
     def capacity(self, backlog=1):
         return 2
 
     def start(self, task, listener):
+        self.started += 1
         self._open.append((pickle.loads(pickle.dumps(task)).run(lambda: True), listener))
 
     def poll(self, seconds):
         parts, listener = chosen = self._rng.choice(self._open)
-        is_lost = self._rng.random() < 0.03
+        is_lost = self._rng.random() < self._losses
         if not is_lost and (part := next(parts, None)):
             return listener.receive(part)
         self._open.remove(chosen)
@@ -92,6 +95,33 @@ class Shuffling:
     def close(self):
         for parts, _ in self._open:
             parts.close()
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    workers = Shuffling(random.Random(0), losses=0)
+    monkeypatch.setattr(rules, "pool_size", lambda *_: 2)
+    monkeypatch.setattr(processes, "ProcessPool", lambda *_: workers)
+    return workers
+
+
+def test_a_host_that_another_redirects_to_is_walked_once(answer, make_site, workers):
+    sites = [make_site() for _ in range(4)]
+    starts = [serve_tree(site, 6) for site in sites[1:]]
+    alias = sites[0].serve("/", status=301, headers={"Location": starts[0]})
+    assert len(answer(CRAWL_ALL, {"starts": [alias, *starts]}, workers=0)[0]) == 24
+    assert [sites[1].requested_paths.count(f"/n?{n}") for n in range(1, 6)] == [1] * 5
+
+
+def test_a_task_turns_the_pages_of_a_listing_by_itself(answer, make_site, workers):
+    sites = [make_site() for _ in range(2)]
+    for site in sites:
+        for n in range(1, 13):
+            site.serve(f"/?page={n}", f"item {n} " + f"<a rel=next href=?page={n + 1}>" * (n < 12))
+    starts = {"starts": [site.url("/?page=1") for site in sites]}
+    rows, _ = answer(f"SELECT d.url {STARTS} [next]* d", starts, workers=0)
+    assert len(rows) == 24
+    assert workers.started < 12
 
 
 @pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")

@@ -7,6 +7,8 @@ import struct
 from typing import IO
 
 SIZE = struct.Struct("Q")
+RESULT_BEGINS = b"\0result\n"
+"""Whatever Python printed as it started, from a `sitecustomize` say, comes before this."""
 
 
 def read_message(pipe: IO[bytes]) -> bytes | None:
@@ -32,6 +34,7 @@ def serve(descriptor: int) -> None:
         gc.freeze()
         gc.set_threshold(100_000)
         gc.enable()
+        results.write(RESULT_BEGINS)
         for part in task.run(lambda: True):
             results.write(SIZE.pack(len(part)) + part)
             results.flush()

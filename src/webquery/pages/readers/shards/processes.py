@@ -9,7 +9,7 @@ from functools import partial
 from queue import Empty, Queue
 from typing import IO, NamedTuple
 
-from webquery.pages.readers.shards.child import SIZE, read_message, serve
+from webquery.pages.readers.shards.child import RESULT_BEGINS, SIZE, read_message, serve
 from webquery.pages.readers.shards.workers import Task, TaskListener
 from webquery.processes import ChildProcess, ForkedProcess, may_fork
 from webquery.report.ledger import Ledger
@@ -84,6 +84,8 @@ class ProcessPool:
     def _serve(self, child: _Child, task: bytes) -> None:
         with suppress(OSError):  # Windows has its own error for a pipe whose reader has gone.
             child.process.write(SIZE.pack(len(task)) + task)
+        while (line := child.results.readline()) and not line.endswith(RESULT_BEGINS):
+            pass
         while True:
             self._arrivals.put((child, message := read_message(child.results)))
             if not message:
