@@ -171,4 +171,5 @@ def test_a_page_that_links_to_itself_as_the_place_to_return_to_ends(site):
     with webquery.connect() as web:
         result = web.sql("SELECT d.url FROM Document d SUCH THAT ? ->* d", [site.url("/book/7")])
         assert [row.url for row in result] == [site.url("/book/7"), site.url("/login?next=/book/7")]
+        assert web.audit(site.url("/book/7")).pages == 2
     assert (result.report.complete, len(result.report.excluded)) == (True, 1)

@@ -61,11 +61,16 @@ class Stepper:
             return (document.url,) if links.fragment else ()
         else:
             found = links.local if step.kind == "local" else links.other_servers
-            if "?" in document.url:
-                found = [url for url in found if not self._is_endless(document, url)]
+            found = self.without_endless(document, found)
         if not self.note_acting_links(document):
             return found
         return [url for url in found if not self.pages.ledger.forbids(url)]
+
+    def without_endless(self, document: StoredPage, links: Iterable[str]) -> Iterable[str]:
+        """Exclude the link by which a page names itself as the place to return to."""
+        if "?" not in document.url:
+            return links
+        return [url for url in links if not self._is_endless(document, url)]
 
     def _is_endless(self, document: StoredPage, url: str) -> bool:
         if is_endless := returns_to_itself(document.url, url):

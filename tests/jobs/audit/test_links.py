@@ -146,6 +146,13 @@ def test_soft_404s_do_not_fail_an_audit(site, audited, answer):
     assert (found["status"], found["listed"]) == (0, {"soft_404s": ["/gone"]})
 
 
+def test_a_folder_with_true_404s_has_no_look_alike_soft_ones(site, audited):
+    site.serve("/", links("/gone", "/log?user=ann", "/log/bob"))
+    for path in ("/log", "/log/bob", "/log/webquery-no-such-page"):
+        site.serve(path, "<title>Log</title><p>The log has no entries")
+    assert audited()["listed"] == {"broken": ["/gone"], "soft_404s": ["/log/bob"]}
+
+
 def test_a_missing_id_that_leads_home_is_a_soft_404(site, audited):
     site.serve("/", links("/book/1", "/book/2", "/book/3", "/book/99", "/book/out", "/lang/2"))
     for path in ("/book/2", "/book/3"):

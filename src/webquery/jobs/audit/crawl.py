@@ -242,10 +242,11 @@ class SiteCrawl:
             self.depths[page] = visit.depth
             if links := self._take_links(page):
                 waiting += self._queue(links.frames, visit.depth, page, visit)
-                waiting += self._queue(links.local, visit.depth + 1, page, visit)
+                targets = self._stepper.without_endless(page, links.local)
+                waiting += self._queue(targets, visit.depth + 1, page, visit)
 
     def _queue(
-        self, targets: tuple[str, ...], depth: int, source: StoredPage, source_visit: Visit
+        self, targets: Iterable[str], depth: int, source: StoredPage, source_visit: Visit
     ) -> list[Visit]:
         """Give the visits that are now known to need fewer clicks."""
         if self._options.max_depth is not None and depth > self._options.max_depth:

@@ -19,11 +19,7 @@ _ID = re.compile(r"(?<=[/=])(?![01]\b)\d+(?=$|[/&.])")
 
 def probe_folders(crawl: SiteCrawl) -> list[StoredPage]:
     """Ask for a page that cannot exist, in the fullest folders that have shown no true 404."""
-    honest = {
-        _folder(url)
-        for url, outcome in crawl.outcomes.items()
-        if isinstance(outcome, Failure) and outcome.status in (404, 410)
-    }
+    honest = _honest_folders(crawl)
     sizes = Counter(
         _folder(url)
         for url, outcome in crawl.outcomes.items()
@@ -43,6 +39,14 @@ def probe_folders(crawl: SiteCrawl) -> list[StoredPage]:
     return list(dict.fromkeys(each for each in answers if isinstance(each, StoredPage)))
 
 
+def _honest_folders(crawl: SiteCrawl) -> set[str]:
+    return {
+        _folder(url)
+        for url, outcome in crawl.outcomes.items()
+        if isinstance(outcome, Failure) and outcome.status in (404, 410)
+    }
+
+
 def soft_404s(crawl: SiteCrawl, stand_ins: list[StoredPage]) -> dict[str, str]:
     """Give the linked URLs that are soft 404s, each with the evidence."""
     titles = [crawl.title(page) for page in stand_ins]
@@ -51,6 +55,7 @@ def soft_404s(crawl: SiteCrawl, stand_ins: list[StoredPage]) -> dict[str, str]:
         for url, page in crawl.outcomes.items()
         if isinstance(page, StoredPage) and page.url == url
     )
+    honest = _honest_folders(crawl)
     found = {}
     for url, page in crawl.outcomes.items():
         if not isinstance(page, StoredPage) or page not in crawl.depths or url not in crawl.visits:
@@ -71,6 +76,8 @@ def soft_404s(crawl: SiteCrawl, stand_ins: list[StoredPage]) -> dict[str, str]:
             crawl.title(page) == title and _are_alike(crawl, page, stand_in)
             for stand_in, title in zip(stand_ins, titles, strict=True)
             if _NO_SUCH_PAGE in stand_in.url
+            # Where true 404s are given, a page like another folder's stand-in is an empty list.
+            and (_folder(url) not in honest or _folder(url) == _folder(stand_in.url))
         ):
             found[url] = "it returns 200 with the page that a URL gets that does not exist"
     return found
