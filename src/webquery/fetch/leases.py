@@ -83,9 +83,10 @@ class Lender:
 
     def most_parts(self, url: str) -> int:
         """Tell how many tasks may have a URL's server at once. Only one can time its requests."""
-        host = self._client.schedule.host(origin(url))
+        site, robots = origin(url), self._client.robots
+        host = self._client.schedule.host(site)
         is_timed = host.delay or host.remaining < math.inf
-        return 1 if is_timed or not self._client.robots.knows(origin(url)) else host.limit
+        return 1 if is_timed or not robots.knows(site) or robots.delay(site) else host.limit
 
     def lend(self, lease: Lease, name: str, parts: int, most_pages: int) -> int:
         """Add one of so many parts of a server's slots. Give the pages lent, or 0 for a refusal."""

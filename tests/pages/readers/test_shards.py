@@ -13,7 +13,11 @@ import pytest
 from support.cluster import clients_of, kill_client, wait_until
 from support.hosts import CRAWL_ALL, STARTS, serve_tree, take_requests
 
+from webquery.fetch.fetcher import DirectFetcher
+from webquery.fetch.leases import Lender
+from webquery.fetch.messages import Request
 from webquery.pages.readers.shards import dividing, processes, rules
+from webquery.report.ledger import Ledger
 from webquery.settings.fields import Settings
 
 
@@ -153,6 +157,14 @@ def test_a_random_web_gives_the_same_rows_and_report(answer, make_site, monkeypa
     _, cut = answer(query, starts, workers=0, max_pages=most)
     assert 0 < cut.documents <= most
     assert {gap.code for gap in cut.gaps} - {gap.code for gap in report.gaps} == {"max-pages"}
+
+
+@pytest.mark.parametrize(("rule", "parts"), [("", 4), ("Crawl-delay: 5", 1)])
+def test_tasks_share_no_host_with_a_delay_though_no_page_was_allowed_yet(site, rule, parts):
+    site.serve("/robots.txt", body=f"User-agent: *\nDisallow: /private\n{rule}")
+    with DirectFetcher(Settings(per_host=4), ledger := Ledger()) as fetcher:
+        assert fetcher.fetch(Request(site.url("/private"))).code == "robots"
+        assert Lender(fetcher, ledger).most_parts(site.url()) == parts
 
 
 @pytest.mark.parametrize(
