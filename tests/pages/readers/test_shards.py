@@ -53,6 +53,7 @@ def test_processes_walk_the_hosts_and_one_may_die(answer, sites, monkeypatch):
         if next(served) == 6:
             kill_client(sites[0], crawlers())
 
+    serve_tree(sites[-1], 12)  # `watch` would trip over the process that is killed.
     serve_tree(sites[0], 12, kill)
     got, its = answer(CRAWL_ALL, starts, workers=2, retries=0, max_pages=96)
     assert (got, its.complete) == (rows, True)
