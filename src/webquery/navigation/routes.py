@@ -7,7 +7,7 @@ from webquery.documents.content.links import Targets, targets
 from webquery.fetch.messages import Request, Response
 from webquery.navigation.automaton import State
 from webquery.navigation.blocking import check_page
-from webquery.navigation.following import following
+from webquery.navigation.following import following, returns_to_itself
 from webquery.navigation.paths import LinkStep, NextStep
 from webquery.pages.extraction import Extractor, Unreadable
 from webquery.pages.lookahead import Lookahead, RoutePlace, SeenSet
@@ -57,6 +57,8 @@ class PathRoute:
                 urls = _next_urls(response, values, seen)
             elif isinstance(links := values.get(targets), Targets):
                 urls = links.local
+                if "?" in response.url:
+                    urls = [url for url in urls if not returns_to_itself(response.url, url)]
             onward = after, depth + 1
             for url in seen.add_all(urls):
                 # A login in a URL makes the walk wary of links that act.

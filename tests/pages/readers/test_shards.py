@@ -7,11 +7,13 @@ import sys
 from dataclasses import replace
 from functools import partial
 from itertools import count
+from urllib.parse import quote
 
 import psutil
 import pytest
 from support.cluster import clients_of, kill_client, wait_until
 from support.hosts import CRAWL_ALL, STARTS, serve_tree, take_requests
+from support.site import Reply
 
 from webquery.fetch.fetcher import DirectFetcher
 from webquery.fetch.leases import Lender
@@ -116,6 +118,15 @@ def test_a_host_that_another_redirects_to_is_walked_once(answer, make_site, work
     alias = sites[0].serve("/", status=301, headers={"Location": starts[0]})
     assert len(answer(CRAWL_ALL, {"starts": [alias, *starts]}, workers=0)[0]) == 24
     assert [sites[1].requested_paths.count(f"/n?{n}") for n in range(1, 6)] == [1] * 5
+
+
+def test_a_task_passes_by_a_page_that_returns_to_itself(answer, make_site, workers):
+    sites = [make_site() for _ in range(2)]
+    for site in sites:
+        site.route("/help", lambda seen: Reply(f"<a href=/help?next={quote(seen.target)}>Help</a>"))
+    starts = {"starts": [site.url("/help") for site in sites]}
+    rows, _ = answer(CRAWL_ALL, starts, workers=0, max_pages=40)
+    assert sum(len(site.requested_paths) - 1 for site in sites) == len(rows) == 4
 
 
 def test_a_task_turns_the_pages_of_a_listing_by_itself(answer, make_site, workers):
