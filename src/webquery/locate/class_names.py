@@ -43,6 +43,7 @@ RECORD_WORDS = frozenset(
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\W_\d]+")
 _NUMBER = re.compile(r"\d+")
+_COUNTER = re.compile(r"[-_]\d(?:[-_]|$)|(?:^|[-_])(?:id|idt|gen|ctl)\d")
 
 
 @lru_cache(maxsize=8192)
@@ -86,6 +87,11 @@ def look_alike(one: Element, other: Element) -> bool:
 def is_lasting(name: str, keyword: str) -> bool:
     """Tell whether a name is not generated, nor made from the keyword as `#france` is."""
     return class_kind(name) != "generated" and not _echoes(name, keyword)
+
+
+def is_counted(name: str) -> bool:
+    """Tell whether an id has a running number, as toolkits give their widgets: `ui-id-3`."""
+    return _COUNTER.search(name) is not None
 
 
 def words_of(name: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Finds the counterparts of one element in a whole document, of any format."""
 
+from collections.abc import Mapping
 from itertools import islice
 
 from turbohtml import Element
@@ -13,10 +14,12 @@ _PLACED_TAGS = ("td", "th", "table")
 _PARTS_OF_AN_ITEM = 3
 
 
-def counterparts(element: Element, model: str | None) -> list[Element]:
+def counterparts(
+    element: Element, model: str | None, columns: Mapping[Element, int] | None = None
+) -> list[Element]:
     """Give what stands at this element's place in every item: for a cell, its column.
 
-    `model` is the page's.
+    `model` is the page's. `columns` has the column of each cell that spans may have pushed aside.
     """
     chain = lineage(element)
     found = chain[:1]
@@ -25,7 +28,12 @@ def counterparts(element: Element, model: str | None) -> list[Element]:
         groups = [[e for e in child_elements(each) if _look(e, model) == look] for each in found]
         if _goes_by_place(step, groups, model):
             place = next(group.index(step) for group in groups if step in group)
-            groups = [group[place : place + 1] for group in groups]
+            groups = [
+                [each for each in group if columns.get(each) == columns[step]]
+                if columns and step in columns and any(each in columns for each in group)
+                else group[place : place + 1]
+                for group in groups
+            ]
         found = [each for group in groups for each in group]
     return found
 

@@ -1,6 +1,6 @@
 """Writes the selector for a click in a document's tree: the element, and its counterparts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from turbohtml import Element
 
@@ -14,12 +14,19 @@ from webquery.selectors.selector import compile_selector
 from webquery.settings.fields import Settings
 
 
-def selector_for_click(page: Page, element: Element, settings: Settings) -> str:
-    """Give the first CSS selector that matches just the counterparts, else one that holds them all."""
-    wanted = counterparts(element, page.model)
+def selector_for_click(
+    page: Page, element: Element, columns: Mapping[Element, int], settings: Settings
+) -> str:
+    """Give the first CSS selector that matches just the counterparts, else one that holds them all.
+
+    `columns` is as for `counterparts`.
+    """
+    wanted = counterparts(element, page.model, columns)
     if page.model == "html":
         found = selectors_for(wanted, "", many=len(wanted) > 1)
         proposed = [each for each in found if not each.startswith("//")]
+        if cells := [each for each in lineage(element) if each in columns]:
+            proposed += _column_paths(wanted, cells[0])
     else:
         proposed = list(_data_paths(wanted))
     for css in dict.fromkeys(proposed):
@@ -28,6 +35,37 @@ def selector_for_click(page: Page, element: Element, settings: Settings) -> str:
     if page.model != "html":
         return proposed[-1]
     return list_selector(wanted) if len(lineage(element)) > 1 else css_name(element.tag)
+
+
+def _column_paths(elements: Sequence[Element], cell: Element) -> Iterator[str]:
+    """Yield paths for what is in a cell's column, where spans give it several places in its rows.
+
+    The last one counts out the rows, and so is exact.
+    """
+    *above, _, _, _ = lineage(cell)
+    names = (each for each in selectors_for(above[-1:], "", many=False) if each[:2] != "//")
+    head = next((each for each in names if above[0].select(each) == above[-1:]), "table")
+    chains = [lineage(each)[len(above) :] for each in elements]
+    tags = [css_name(each.tag) for each in chains[0]]
+    from_end = f":nth-last-of-type({len(_of_its_tag(cell)) - _place(cell) + 1})"
+    for place in (from_end, f":nth-of-type({_place(cell)}){from_end}"):
+        yield " > ".join([head, *tags[:2], tags[2] + place, *tags[3:]])
+    rows: dict[tuple[str, ...], list[str]] = {}
+    for chain in chains:
+        group, _, *rest = (f"{css_name(each.tag)}:nth-of-type({_place(each)})" for each in chain)
+        rows.setdefault((group, *rest), []).append(f":nth-of-type({_place(chain[1])})")
+    yield ", ".join(
+        " > ".join([head, group, f"tr:is({', '.join(places)})", *rest])
+        for (group, *rest), places in rows.items()
+    )
+
+
+def _of_its_tag(element: Element) -> list[Element]:
+    return [each for each in child_elements(lineage(element)[-2]) if each.tag == element.tag]
+
+
+def _place(element: Element) -> int:
+    return _of_its_tag(element).index(element) + 1
 
 
 def _data_paths(elements: Sequence[Element]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from turbohtml import Element
 from webquery.locate.class_names import (
     RECORD_WORDS,
     classes_of,
+    is_counted,
     is_lasting,
     lasting_classes,
     lasting_stems,
@@ -38,7 +39,9 @@ def steps_of(element: Element, keyword: str = "") -> list[Step]:
     if tag == "body":
         return [Step(3, tag)]
     name = id_of(element)
-    steps = [Step(0.5, f"#{css_name(name)}")] if name and is_lasting(name, keyword) else []
+    steps = []
+    if name and is_lasting(name, keyword):
+        steps.append(Step(2.2 if is_counted(name) else 0.5, f"#{css_name(name)}"))
     for attribute in element.attrs:
         value = element.attr(attribute) or ""
         if attribute in _NAMING_ATTRIBUTES and _PLAIN_VALUE.fullmatch(value):

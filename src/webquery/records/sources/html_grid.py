@@ -97,6 +97,17 @@ def form_grid(page: Page, table: Element) -> list[GridRow]:
     return _without_unused_columns(grid) if has_spans else grid
 
 
+def spanned_columns(page: Page, element: Element) -> dict[Element, int]:
+    """Give the column in which each cell begins, in the tables with spans round an element."""
+    return {
+        cell: start
+        for table in element.ancestors
+        if isinstance(table, Element) and table.matches("table:has([rowspan], [colspan])")
+        for row in form_grid(page, table)
+        for cell, start in zip(row.cells, row.starts, strict=True)
+    }
+
+
 def _hidden_cells(table: Element, rows: list[Element]) -> set[Element]:
     """Find the cells that take no slot. A whole hidden column that has a name stays, as data."""
     styles = styles_of(table)

@@ -10,6 +10,7 @@ from turbohtml import Document, Element, Node, Text
 from webquery.documents.page import Page
 from webquery.errors import Error, UsageError
 from webquery.locate.selector_writer.clicked import selector_for_click
+from webquery.records.sources.html_grid import spanned_columns
 from webquery.report.entries import gap_json
 from webquery.report.ledger import Ledger
 from webquery.server.console.matches import listed_matches, shortened, with_attribute
@@ -62,7 +63,7 @@ def _selector(page: Page, nodes: Sequence[Node], click: Click, settings: Setting
             remedy="pick the element again",
             code="bad-pick",
         )
-    css = selector_for_click(page, element, settings)
+    css = selector_for_click(page, element, spanned_columns(page, element), settings)
     if not click.attribute:
         return css
     return with_attribute(f":is({css})" if "," in css else css, click.attribute)
