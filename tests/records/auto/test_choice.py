@@ -177,12 +177,19 @@ def test_the_stated_count_decides_between_lists():
 def test_close_lists_are_named():
     html = two_lists(range(1, 11), range(50, 60))
     choice, columns = read(html)
-    assert "--list 2" in choice.doubt
+    assert "--list 2" in choice.doubt.advice
     assert {columns["url"][0], read(html, number=2)[1]["url"][0]} == set(urls((1, 50)))
 
 
 def test_one_result_is_a_list_where_the_page_says_so():
     assert read(framed(f"<p>1 result</p>{card(3)}"))[1]["title"] == [title(3)]
+
+
+def test_the_page_of_one_thing_is_not_taken_for_an_empty_or_a_counted_listing():
+    choice, _ = read(framed(f"<div class=list>{card(3)}</div><p>1 Participants</p>"))
+    assert "may be no listing" in choice.doubt.reason
+    choice, _ = read(framed(f"<div class=list>{card(3)}</div><p>No project</p>"))
+    assert "may be no listing" in choice.flaw
 
 
 FILTERS = (
@@ -198,7 +205,7 @@ FILTERS = (
 def test_a_form_is_no_list_beside_one_result():
     choice, columns = read(framed(f"{FILTERS}<div class=list>{card(3)}</div>"))
     assert columns["title"] == [title(3)]
-    assert "one record" in choice.doubt
+    assert "one record" in choice.doubt.reason
 
 
 def test_rows_whose_only_text_is_a_header_cell():

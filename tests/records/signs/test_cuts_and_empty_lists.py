@@ -46,6 +46,7 @@ def test_a_page_says_that_it_has_nothing(words):
         "<p>No reviews yet",
         "<p hidden>No results",
         "<nav>No results</nav>",
+        "<div class='ui dropdown'><div class=menu><div class=item>No results found.</div></div>",
         "<h1>Nie znaleziono strony</h1>",
         "<h1>Page not found</h1>",
         "<ul><li>Oak: 0 items<li>Elm: 2 items<li>Ash: 3 items</ul>",

@@ -205,6 +205,11 @@ def test_a_doubt_about_the_list_outlasts_a_change_of_columns(tab, site):
     assert "--list" not in tab.page.text_content("#get-work")
     tab.page.get_by_role("button", name="It is the right list").click()
     expect(tab.verdict).to_contain_text("Complete")
+    menu = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in TITLES)
+    tab.page.fill("#get-url", site.serve("/about", f"<nav><ul>{menu}</ul></nav><p>About us."))
+    tab.page.keyboard.press("Enter")
+    tab.page.get_by_role("button", name="Read the likeliest list anyway").click()
+    expect(tab.page.locator("#get-rows")).to_contain_text(TITLES[0])
 
 
 def test_data_is_shaped_too_and_pages_that_are_gone_are_fetched_anew(tab, site):

@@ -21,6 +21,7 @@ from webquery.records.auto.examples import choose_like
 from webquery.records.auto.idle import idle_columns, left_out_note, without
 from webquery.records.auto.later_fields import LaterFields
 from webquery.records.auto.query_text import as_query, name_text, range_text
+from webquery.records.auto.ranking import Doubt
 from webquery.records.fields import Field
 from webquery.records.page_records import may_fill_later, read_records
 from webquery.records.spec import RecordSpec
@@ -72,6 +73,8 @@ class WrittenQuery:
     """The range `r` of a query that `start` wrote."""
     pages: Sequence[Page] = ()
     """The pages from which `start` chose that range's list."""
+    doubt: str | None = None
+    """The one of `notes` that says why the list may be the wrong one."""
 
 
 def start(
@@ -79,11 +82,14 @@ def start(
     settings: Settings,
     on_ledger: Callable[[Ledger], None] = lambda _: None,
     on_store: Callable[[PageStore], None] = lambda _: None,
+    *,
+    names_flags: bool = True,
 ) -> tuple[Run, WrittenQuery]:
     """Find the listing's query, and give its run, which goes on from the pages already fetched.
 
     `on_ledger` gets the run's ledger before any request, to show progress or to cancel.
     `on_store` gets its store, to stop with the pages that have arrived.
+    With `names_flags`, a doubt about the list says which flags read another.
     """
     ledger = Ledger()
     on_ledger(ledger)
@@ -93,7 +99,7 @@ def start(
         store = PageStore(settings, ledger)
         stack.callback(store.close)
         on_store(store)
-        written = _write(store, wanted)
+        written = _write(store, wanted, names_flags)
         run = Run(written.text, {}, settings, pages=store)
         stack.pop_all()
     return run, replace(written, text=ledger.secrets.mask(written.text))
@@ -111,7 +117,8 @@ def suggestion(source: str, settings: Settings, options: ReadOptions) -> Written
         finally:
             store.close()
     choice = _choose(pages, Wanted(url=source), settings, ledger)
-    choice = replace(choice, doubt=choice.doubt or choice.flaw)
+    if choice.flaw and not choice.doubt:
+        choice = replace(choice, doubt=Doubt(choice.flaw))
     spec, notes = _without_idle(choice, pages, settings)
     text = ledger.secrets.mask(as_query(None if source == "-" else source, spec))
     notes = [note.replace("--list", "webquery get --list") for note in notes]
@@ -125,7 +132,7 @@ def suggestion(source: str, settings: Settings, options: ReadOptions) -> Written
     return WrittenQuery(text, notes, goes_on(pages[0]))
 
 
-def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
+def _write(store: PageStore, wanted: Wanted, names_flags: bool) -> WrittenQuery:
     settings = store.settings
     seen = Survey(store, wanted.url, wanted.search, wanted.options, splits=wanted.all)
     try:
@@ -146,7 +153,10 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
     store.ledger.gathered = store.ledger.expected = 0
     choice = replace(choice, spec=fields.spec)
     watch_for_fields(store, fields, set(seen.ids))
-    if gap := choice.gap(seen.pages[0].url, "--list 1 accepts it, and --list 2 reads another"):
+    if choice.doubt and not names_flags:
+        choice = replace(choice, doubt=Doubt(choice.doubt.reason))
+    advice = "--list 1 accepts it, and --list 2 reads another" if names_flags else ""
+    if gap := choice.gap(seen.pages[0].url, advice):
         store.ledger.add(gap)
         choice = replace(choice, doubt=None)
     looked_at = () if wanted.all else chain(scanned, later)
@@ -162,7 +172,7 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
         pages = detail_pages(store, listed.urls, seen.session)
         details = detail_fields(pages, listed, settings)
         if details is None:
-            notes.append(f"--details adds nothing: {_why_no_details(len(pages))}")
+            notes.append(f"the details add nothing: {_why_no_details(len(pages))}")
     for note in notes:
         store.ledger.add(note)
     return WrittenQuery(
@@ -170,6 +180,7 @@ def _write(store: PageStore, wanted: Wanted) -> WrittenQuery:
         notes,
         spec=spec,
         pages=seen.pages,
+        doubt=str(choice.doubt) if choice.doubt else None,
     )
 
 
@@ -177,7 +188,7 @@ def _without_idle(
     choice: ListChoice, pages: Iterable[Page], settings: Settings, kept: Collection[str] = ()
 ) -> tuple[RecordSpec, list[str]]:
     """Give the range and its notes. A column goes only if it is idle to the listing's very end."""
-    spec, notes = choice.spec, [choice.doubt] if choice.doubt else []
+    spec, notes = choice.spec, [str(choice.doubt)] if choice.doubt else []
     last: list[Page] = []
 
     def fields() -> Iterator[list[Field]]:

@@ -33,7 +33,7 @@ class FoundList:
     is_slight: bool
     """Whether it has so little of the page's content that the page may be no listing at all."""
     is_stated: bool
-    """Whether the page says that it shows this many records."""
+    """Whether the page says for sure that it shows this many records."""
     _group: Group
     _scorer: Scorer
 
@@ -94,7 +94,7 @@ def find_lists(tree: Document, evidence: Evidence = _NO_EVIDENCE) -> list[FoundL
             scores[each],
             scorer.is_content(each),
             scorer.is_slight(each),
-            len(each.members) in evidence.counts,
+            len(each.members) in evidence.counts and evidence.total is not None,
             each,
             scorer,
         )

@@ -15,7 +15,7 @@ from webquery.locate.lists.scoring import Evidence
 from webquery.locate.selector_writer.records import list_selector
 from webquery.records.auto.columns import PageList, propose_columns
 from webquery.records.auto.embedded import embedded_list
-from webquery.records.auto.ranking import described, doubt_of, flaw_of, is_weak, ranked_lists
+from webquery.records.auto.ranking import Doubt, described, doubt_of, flaw_of, is_weak, ranked_lists
 from webquery.records.auto.tables import as_table, table_spec
 from webquery.records.finding import matched_rows, natural_rows
 from webquery.records.page_records import answers_search
@@ -38,13 +38,18 @@ class EmptyListingError(SourceError):
     """The page says that its listing has no records, so that none of its lists is the one."""
 
 
+class NoListError(SourceError):
+    """The page has no list that is likely to be its content."""
+
+    has_other_lists = False
+
+
 @dataclass(frozen=True, slots=True)
 class ListChoice:
     """The range that reads a listing, with what its user should know of how it was chosen."""
 
     spec: RecordSpec
-    doubt: str | None = None
-    """Why the list may be the wrong one."""
+    doubt: Doubt | None = None
     lists: Sequence[PageList] = ()
     """The records in those pages, if they are HTML."""
     renamed: Mapping[str, str] = field(default_factory=dict)
@@ -54,10 +59,10 @@ class ListChoice:
     flaw: str | None = None
     """Why the rows must not pass for the listing's, which is more than a doubt."""
 
-    def gap(self, url: str, remedy: str) -> Gap | None:
+    def gap(self, url: str, remedy: str = "") -> Gap | None:
         if self.flaw is None:
             return None
-        return Gap("no-records", url, f"{self.flaw}; {remedy}", code="doubtful-list")
+        return Gap("no-records", url, str(Doubt(self.flaw, remedy)), code="doubtful-list")
 
 
 def choose(pages: Sequence[Page], settings: Settings, *, number: int | None = None) -> ListChoice:
@@ -79,7 +84,7 @@ def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> Li
     if number is not None:
         _check_number(number, len(lists), pages[0])
         choice = list_choice(lists[number - 1], pages, settings)
-        return replace(choice, doubt=choice.flaw, flaw=None)
+        return replace(choice, doubt=Doubt(choice.flaw) if choice.flaw else None, flaw=None)
     is_denied = (is_weak(lists) or not lists[0].is_paged) and says_empty(pages[0])
     if (is_denied and not _may_be_results(lists)) or _counts_none(pages[0], lists):
         raise EmptyListingError(f"{pages[0].url} says that it has no results", code="no-records")
@@ -90,7 +95,10 @@ def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> Li
     flaw = flaw_of(lists)
     if flaw and (table := _empty_table(pages[0])):
         return ListChoice(RecordSpec(matches=list_selector([table])))
-    if is_denied:
+    if is_denied and len(lists[0].records) == 1 and not answers_search(pages[0]):
+        # On the page of one thing, "No project" is the value of a field.
+        flaw = f"the page may be no listing: it shows only {described(lists[0])}"
+    elif is_denied:
         flaw = f"the page says that it has no results, yet shows {described(lists[0])}"
     choice = list_choice(lists[0], pages, settings)
     return replace(choice, doubt=doubt_of(lists), flaw=flaw or choice.flaw)
@@ -132,7 +140,7 @@ def _embedded(page: Page, lists: Sequence[FoundList]) -> ListChoice | None:
     doubt = f"{doubt} {len(found.records):,}"
     # A few objects on a page that shows its content without them are likelier its settings.
     is_stray = not shown and len(found.records) < 5 and browser_reason(page) is None
-    return ListChoice(found.spec, doubt, flaw=doubt if is_stray else None)
+    return ListChoice(found.spec, Doubt(doubt), flaw=doubt if is_stray else None)
 
 
 def list_choice(found: FoundList, pages: Sequence[Page], settings: Settings) -> ListChoice:
@@ -170,12 +178,14 @@ def _only_table(page: Page, lists: Sequence[FoundList], settings: Settings) -> L
     if found := wall(page):
         raise SourceError(f"{page.url} shows no list: {found.detail}", code="no-records")
     remedy = "start from a page that lists several; if scripts build it, add --browser"
-    raise SourceError(
+    error = NoListError(
         f"{page.url} has no table and no repeated records",
         remedy=f"{remedy}; --list 1 reads {described(lists[0])}" if lists else remedy,
         code="no-records",
         setting="browser",
     )
+    error.has_other_lists = bool(lists)
+    raise error
 
 
 def data_choices(page: Page, settings: Settings) -> list[tuple[RecordSpec, int]]:
@@ -205,11 +215,12 @@ def _in_data(page: Page, settings: Settings, number: int | None) -> ListChoice:
         )
     _check_number(number or 1, len(found), page)
     if number is None and len(found) > 1:
-        doubt = f"it has {len(found)} lists; --list 2 reads the next longest, of {found[1][1]:,}"
+        reason = f"it has {len(found)} lists"
+        advice = f"--list 2 reads the next longest, of {found[1][1]:,}"
         if sheets := [repr(spec.options.sheet) for spec, _ in found if spec.options.sheet]:
-            doubt = f"this is the sheet {sheets[0]} of {', '.join(sheets[:10])}; "
-            doubt += "--sheet names another, and --sheet '*' unites them all"
-        return ListChoice(found[0][0], doubt)
+            reason = f"this is the sheet {sheets[0]} of {', '.join(sheets[:10])}"
+            advice = "--sheet names another, and --sheet '*' unites them all"
+        return ListChoice(found[0][0], Doubt(reason, advice))
     spec = found[(number or 1) - 1][0]
     if page.model == "json" and spec == RecordSpec():
         return ListChoice(spec, wrapper=doubled_wrapper(natural_rows(page).fields))

@@ -69,7 +69,7 @@ def listed_rows(page: Page, spec: RecordSpec, settings: Settings) -> ListedRows:
             return ListedRows(link, urls, {each.lower() for each in fields}, texts)
     raise SourceError(
         f"the records of {page.url} link to no pages of their own",
-        remedy="leave out --details, or choose another list with --list",
+        remedy="leave out the details, or choose another list",
         code="no-records",
     )
 

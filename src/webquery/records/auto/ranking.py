@@ -1,7 +1,7 @@
 """Ranks a listing's lists by its first two pages and its stated size, and says how surely."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from webquery.documents.page import Page
 from webquery.documents.text import visible_text
@@ -12,6 +12,18 @@ from webquery.records.signs.totals import stated_total
 from webquery.sql_quoting import quote_string
 
 _CLOSE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """Why a list may be the wrong one."""
+
+    reason: str
+    advice: str = ""
+    """How the flags of `get` read another."""
+
+    def __str__(self) -> str:
+        return f"{self.reason}; {self.advice}" if self.advice else self.reason
 
 
 def ranked_lists(pages: Sequence[Page]) -> list[FoundList]:
@@ -65,21 +77,21 @@ def flaw_of(lists: Sequence[FoundList]) -> str | None:
     return f"the page may be no listing: its likeliest list is a slight one, {described(first)}"
 
 
-def doubt_of(lists: Sequence[FoundList]) -> str | None:
+def doubt_of(lists: Sequence[FoundList]) -> Doubt | None:
     """Say why the first of these lists may be the wrong one, if it may."""
     if len(lists) > 1 and lists[1].is_content and lists[1].score > _CLOSE * lists[0].score:
-        return f"another list is nearly as likely: {described(lists[1])}; --list 2 reads that one"
+        reason = f"another list is nearly as likely: {described(lists[1])}"
+        return Doubt(reason, "--list 2 reads that one")
     if len(lists[0].records) == 1 and not lists[0].is_stated:
-        return "the page has no list but one of one record, and may be no listing"
+        return Doubt("the page has no list but one of one record, and may be no listing")
     if lists[0].is_slight:
-        other = f"; --list 2 reads {described(lists[1])}" if len(lists) > 1 else ""
-        return f"the list is a small part of the page, and may not be the one that you want{other}"
+        reason = "the list is a small part of the page, and may not be the one that you want"
+        return Doubt(reason, f"--list 2 reads {described(lists[1])}" if len(lists) > 1 else "")
     return None
 
 
 def described(found: FoundList) -> str:
     first = visible_text(found.elements[0])
     shown = first if len(first) <= 40 else f"{first[:39]}…"
-    return (
-        f"{len(found.records):,} of {quote_string(list_selector(found.elements))}, from {shown!r}"
-    )
+    count, selector = len(found.records), quote_string(list_selector(found.elements))
+    return f"{count:,} record{'s' * (count != 1)} from {shown!r} ({selector})"

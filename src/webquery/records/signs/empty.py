@@ -19,7 +19,8 @@ from webquery.records.signs.symbols import symbols_of
 _FRAME = (
     "nav, aside, body > header, body > footer, select, [class*=cart i]:not(body, main),"
     "[class*=basket i]:not(body, main), [class*=autocomplete i], [class*=suggestions i],"
-    "[class*=facet i], [class*=filter i] form, [class*=comments i]:not(body, main), label, button"
+    "[class*=facet i], [class*=filter i] form, [class*=comments i]:not(body, main), label, button,"
+    ".dropdown, .dropdown-menu, [role=menu], [role=listbox]"
 )
 _NONE_OF_THEM = re.compile(
     r"(?:n[fw]?|^nww)r(?![wo]{0,3}x)"  # `No results`, `没有找到结果`

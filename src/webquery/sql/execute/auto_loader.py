@@ -142,7 +142,7 @@ class AutoLoader(RecordLoader):
             self._noted.add(spec)
             self._pages.ledger.add(f"{where}: AUTO chose {selectors_text(spec)}")
             if choice.doubt and not choice.flaw:
-                doubt = choice.doubt.replace("--list", "webquery get --list")
+                doubt = str(choice.doubt).replace("--list", "webquery get --list")
                 self._pages.ledger.add(f"{where}: {doubt}")
         return spec
 

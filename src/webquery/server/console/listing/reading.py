@@ -11,10 +11,10 @@ from pydantic_core import to_jsonable_python
 from webquery.documents.page import Page
 from webquery.documents.parts import SeveralPartsError
 from webquery.documents.text import visible_text
-from webquery.errors import Error, UsageError
+from webquery.errors import Error, SourceError, UsageError
 from webquery.jobs.get.query import Wanted, WrittenQuery, start
 from webquery.pages.store import PageStore
-from webquery.records.auto.choice import data_choices
+from webquery.records.auto.choice import NoListError, data_choices
 from webquery.records.auto.ranking import ranked_lists
 from webquery.records.spec import RecordSpec
 from webquery.report.entries import Gap
@@ -72,7 +72,7 @@ def run_listing(
             query = query.replace(quote_string(masked), "$url", 1)
         listing = {
             "draft": QueryDraft.of(query, written.spec),
-            "notes": written.notes,
+            "notes": [_note(each, is_doubt=each == written.doubt) for each in written.notes],
             "doubts": [ListDoubt(g.url, g.detail) for g in run.report().gaps if g.code == _DOUBT],
             **_described(written, settings, limits),
             **of_parts,
@@ -108,7 +108,14 @@ def _started(wanted: Wanted, settings: Settings, emit: Emit) -> tuple[Run, Writt
 
     try:
         with ticking(_PROGRESS_SECONDS, tick):
-            return start(wanted, settings, on_store=stores.append)
+            return start(wanted, settings, on_store=stores.append, names_flags=False)
+    except NoListError as error:
+        raise SourceError(
+            error.cause,
+            remedy="start from a page that lists several; if scripts build it, use --browser",
+            code="unlikely-lists" if error.has_other_lists else error.code,
+            setting=error.setting,
+        ) from None
     except Error:
         if asked_to_stop.is_set():
             raise stopped_error() from None
@@ -123,11 +130,13 @@ def _for_one_part(wanted: Wanted, error: SeveralPartsError) -> tuple[Wanted, dic
     described: dict[str, Any] = {"lists": [{"sample": name} for name in names]}
     if wanted.number is None:
         size = f"{len(error.values)} {error.option}s"
-        described["notes"] = [
-            f"this is only the first of the file's {size}; --list 2 reads the next"
-        ]
+        described["notes"] = [_note(f"this is only the first of the file's {size}", is_doubt=True)]
     options = replace(wanted.options, **{error.option: value})
     return replace(wanted, number=None, options=options), described
+
+
+def _note(text: str, *, is_doubt: bool) -> dict[str, Any]:
+    return {"text": text, "isDoubt": is_doubt}
 
 
 def _with_archive(settings: Settings, archive: Path, *, replays: bool) -> Settings:

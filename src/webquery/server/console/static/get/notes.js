@@ -2,29 +2,30 @@
 
 import { element } from "../ui/dom.js";
 
-const LIST_FLAG = /[;,] (?:and )?--list (\d+) (accepts|reads)(?:(?!, and --list)[^;])*/g;
-const COUNTED_SELECTOR = /(\d[\d,]*) of '(?:[^']|'')*', from /g;
-const BY_NUMBER = { 1: "Read the likeliest list anyway", 2: "Read the other list" };
-
-/** Give a message in this tab's words, and a button for each list that it names. */
-export function withoutFlags(message, chooseList) {
-  const buttons = Array.from(message.matchAll(LIST_FLAG), ([, number, verb]) => {
-    const words =
-      verb === "accepts" ? "It is the right list" : (BY_NUMBER[number] ?? "Read that list");
-    return element("button", { onclick: () => chooseList({ number: Number(number) }) }, words);
-  });
-  const text = message
-    .replace(LIST_FLAG, "")
-    .replace(COUNTED_SELECTOR, (_, count) => `${count} record${count === "1" ? "" : "s"}, from `)
-    .replace(/(?:add|use) --browser/, "start the server with --browser")
-    .replace("--details", "“With details”");
-  return { text, buttons };
+function listButton(words, number, chooseList) {
+  return element("button", { onclick: () => chooseList({ number }) }, words);
 }
 
-export function noteItems(notes, chooseList) {
-  return notes.map((note) => {
-    const { text, buttons } = withoutFlags(note, chooseList);
+/** `number` is that of the list shown, if the user chose it. */
+export function noteItems({ doubts, notes, lists }, number, chooseList) {
+  const item = (text, ...offers) => {
+    const buttons = offers.filter(Boolean);
     const sentence = element("span", {}, `${text[0].toUpperCase()}${text.slice(1)}.`);
     return element("li", { class: buttons.length > 0 && "doubt" }, sentence, buttons);
-  });
+  };
+  const accept = () => listButton("It is the right list", 1, chooseList);
+  const other = () =>
+    !number && lists.length > 1 && listButton("Read the other list", 2, chooseList);
+  return [
+    ...doubts.map(({ detail }) => item(detail, accept(), other())),
+    ...notes.map(({ text, isDoubt }) => item(text, isDoubt && other())),
+  ];
+}
+
+/** Give a problem's remedy for this tab, and the buttons that carry it out. */
+export function remedyOf({ remedy, code, setting }, chooseList) {
+  const text = setting === "browser" && remedy ? `${remedy} (a flag of webquery serve)` : remedy;
+  const hasLists = code === "unlikely-lists";
+  const buttons = hasLists ? [listButton("Read the likeliest list anyway", 1, chooseList)] : [];
+  return { text, buttons };
 }

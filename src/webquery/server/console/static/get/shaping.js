@@ -60,11 +60,10 @@ export class Shaping {
   /** `wanted` has the arguments of `get` that found it. */
   setListing(listing, { number, like }) {
     const { auto, options } = listing.draft.spec;
-    const notes = [...listing.doubts.map(({ detail }) => detail), ...listing.notes];
     this.listing = listing;
     this.#earlier = this.#draft ? [listing.draft] : [];
     this.page.show(listing, number ?? (like || auto || options.inside ? null : 1));
-    setChildren(byId("get-notes"), noteItems(notes, this.#tab.chooseList));
+    setChildren(byId("get-notes"), noteItems(listing, number, this.#tab.chooseList));
     this.#setDraft(this.#draft ?? listing.draft);
   }
 

@@ -9,7 +9,7 @@ import { byId } from "../ui/dom.js";
 import { showProblem } from "../ui/notices.js";
 import { newArchive, readRows } from "./calls.js";
 import { fromFields, sourceIn, toFields, withScheme } from "./inputs.js";
-import { withoutFlags } from "./notes.js";
+import { remedyOf } from "./notes.js";
 import { Shaping } from "./shaping.js";
 
 const lacksPages = ({ value, problem }) =>
@@ -163,15 +163,14 @@ export class GetTool {
   }
 
   #end({ value, problem, stopped }) {
-    for (const gap of value?.gaps ?? []) gap.detail = withoutFlags(gap.detail).text;
     if (value) this.#result.finish(value);
     else if (problem || stopped) this.#result.abort(stopped ? "stopped" : "failed");
     if (problem) this.#explain(problem);
   }
 
-  #explain({ detail, remedy }) {
-    const { text, buttons } = withoutFlags(remedy ?? "", this.#chooseList);
-    showProblem(byId("get-problem"), { detail, remedy: text });
+  #explain(problem) {
+    const { text, buttons } = remedyOf(problem, this.#chooseList);
+    showProblem(byId("get-problem"), { ...problem, remedy: text });
     byId("get-problem").append(...buttons);
   }
 }
