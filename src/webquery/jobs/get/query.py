@@ -21,7 +21,7 @@ from webquery.records.auto.examples import choose_like
 from webquery.records.auto.idle import idle_columns, left_out_note, without
 from webquery.records.auto.later_fields import LaterFields
 from webquery.records.auto.query_text import as_query, name_text, range_text
-from webquery.records.auto.ranking import Doubt
+from webquery.records.auto.ranking import ChoiceDoubt
 from webquery.records.fields import Field
 from webquery.records.page_records import may_fill_later, read_records
 from webquery.records.spec import RecordSpec
@@ -118,7 +118,7 @@ def suggestion(source: str, settings: Settings, options: ReadOptions) -> Written
             store.close()
     choice = _choose(pages, Wanted(url=source), settings, ledger)
     if choice.flaw and not choice.doubt:
-        choice = replace(choice, doubt=Doubt(choice.flaw))
+        choice = replace(choice, doubt=ChoiceDoubt(choice.flaw))
     spec, notes = _without_idle(choice, pages, settings)
     text = ledger.secrets.mask(as_query(None if source == "-" else source, spec))
     notes = [note.replace("--list", "webquery get --list") for note in notes]
@@ -154,7 +154,7 @@ def _write(store: PageStore, wanted: Wanted, names_flags: bool) -> WrittenQuery:
     choice = replace(choice, spec=fields.spec)
     watch_for_fields(store, fields, set(seen.ids))
     if choice.doubt and not names_flags:
-        choice = replace(choice, doubt=Doubt(choice.doubt.reason))
+        choice = replace(choice, doubt=ChoiceDoubt(choice.doubt.reason))
     advice = "--list 1 accepts it, and --list 2 reads another" if names_flags else ""
     if gap := choice.gap(seen.pages[0].url, advice):
         store.ledger.add(gap)

@@ -15,7 +15,14 @@ from webquery.locate.lists.scoring import Evidence
 from webquery.locate.selector_writer.records import list_selector
 from webquery.records.auto.columns import PageList, propose_columns
 from webquery.records.auto.embedded import embedded_list
-from webquery.records.auto.ranking import Doubt, described, doubt_of, flaw_of, is_weak, ranked_lists
+from webquery.records.auto.ranking import (
+    ChoiceDoubt,
+    described,
+    doubt_of,
+    flaw_of,
+    is_weak,
+    ranked_lists,
+)
 from webquery.records.auto.tables import as_table, table_spec
 from webquery.records.finding import matched_rows, natural_rows
 from webquery.records.page_records import answers_search
@@ -49,7 +56,7 @@ class ListChoice:
     """The range that reads a listing, with what its user should know of how it was chosen."""
 
     spec: RecordSpec
-    doubt: Doubt | None = None
+    doubt: ChoiceDoubt | None = None
     lists: Sequence[PageList] = ()
     """The records in those pages, if they are HTML."""
     renamed: Mapping[str, str] = field(default_factory=dict)
@@ -62,7 +69,7 @@ class ListChoice:
     def gap(self, url: str, remedy: str = "") -> Gap | None:
         if self.flaw is None:
             return None
-        return Gap("no-records", url, str(Doubt(self.flaw, remedy)), code="doubtful-list")
+        return Gap("no-records", url, str(ChoiceDoubt(self.flaw, remedy)), code="doubtful-list")
 
 
 def choose(pages: Sequence[Page], settings: Settings, *, number: int | None = None) -> ListChoice:
@@ -84,7 +91,7 @@ def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> Li
     if number is not None:
         _check_number(number, len(lists), pages[0])
         choice = list_choice(lists[number - 1], pages, settings)
-        return replace(choice, doubt=Doubt(choice.flaw) if choice.flaw else None, flaw=None)
+        return replace(choice, doubt=ChoiceDoubt(choice.flaw) if choice.flaw else None, flaw=None)
     is_denied = (is_weak(lists) or not lists[0].is_paged) and says_empty(pages[0])
     if (is_denied and not _may_be_results(lists)) or _counts_none(pages[0], lists):
         raise EmptyListingError(f"{pages[0].url} says that it has no results", code="no-records")
@@ -140,7 +147,7 @@ def _embedded(page: Page, lists: Sequence[FoundList]) -> ListChoice | None:
     doubt = f"{doubt} {len(found.records):,}"
     # A few objects on a page that shows its content without them are likelier its settings.
     is_stray = not shown and len(found.records) < 5 and browser_reason(page) is None
-    return ListChoice(found.spec, Doubt(doubt), flaw=doubt if is_stray else None)
+    return ListChoice(found.spec, ChoiceDoubt(doubt), flaw=doubt if is_stray else None)
 
 
 def list_choice(found: FoundList, pages: Sequence[Page], settings: Settings) -> ListChoice:
@@ -220,7 +227,7 @@ def _in_data(page: Page, settings: Settings, number: int | None) -> ListChoice:
         if sheets := [repr(spec.options.sheet) for spec, _ in found if spec.options.sheet]:
             reason = f"this is the sheet {sheets[0]} of {', '.join(sheets[:10])}"
             advice = "--sheet names another, and --sheet '*' unites them all"
-        return ListChoice(found[0][0], Doubt(reason, advice))
+        return ListChoice(found[0][0], ChoiceDoubt(reason, advice))
     spec = found[(number or 1) - 1][0]
     if page.model == "json" and spec == RecordSpec():
         return ListChoice(spec, wrapper=doubled_wrapper(natural_rows(page).fields))

@@ -15,7 +15,7 @@ _CLOSE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class ChoiceDoubt:
     """Why a list may be the wrong one."""
 
     reason: str
@@ -77,16 +77,18 @@ def flaw_of(lists: Sequence[FoundList]) -> str | None:
     return f"the page may be no listing: its likeliest list is a slight one, {described(first)}"
 
 
-def doubt_of(lists: Sequence[FoundList]) -> Doubt | None:
+def doubt_of(lists: Sequence[FoundList]) -> ChoiceDoubt | None:
     """Say why the first of these lists may be the wrong one, if it may."""
     if len(lists) > 1 and lists[1].is_content and lists[1].score > _CLOSE * lists[0].score:
         reason = f"another list is nearly as likely: {described(lists[1])}"
-        return Doubt(reason, "--list 2 reads that one")
+        return ChoiceDoubt(reason, "--list 2 reads that one")
     if len(lists[0].records) == 1 and not lists[0].is_stated:
-        return Doubt("the page has no list but one of one record, and may be no listing")
+        return ChoiceDoubt("the page has no list but one of one record, and may be no listing")
     if lists[0].is_slight:
         reason = "the list is a small part of the page, and may not be the one that you want"
-        return Doubt(reason, f"--list 2 reads {described(lists[1])}" if len(lists) > 1 else "")
+        return ChoiceDoubt(
+            reason, f"--list 2 reads {described(lists[1])}" if len(lists) > 1 else ""
+        )
     return None
 
 
