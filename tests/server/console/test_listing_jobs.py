@@ -49,6 +49,18 @@ def test_removing_a_column_changes_no_row(site, select, where, added, rows):
             ["The sea at 1 is calm"],
         ),
         ("<li><h2>T{n}</h2><p>Replies: <a href=/r>{n}</a></p>", "li", "p", ["Replies: 1"]),
+        (
+            "<li><h2>T{n}</h2><p>by <a href=/u{n}>U{n}</a> on day {n}</p>",
+            "li",
+            "a",
+            ["U1", "https://a.example/u1"],
+        ),
+        (
+            "<li><h2>T{n}</h2><p>No. {n} by <a href=/u>ann</a> was closed",
+            "li",
+            "a",
+            ["ann", "https://a.example/u"],
+        ),
         ("<dt>Term {n}<dd><span class=by>Author {n}</span>", "dt", "span", ["Author 1"]),
     ],
 )

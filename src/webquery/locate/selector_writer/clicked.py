@@ -8,7 +8,7 @@ from webquery.documents.formats.xml.tree import child_elements, local_name
 from webquery.documents.page import Page
 from webquery.locate.lists.counterparts import counterparts
 from webquery.locate.paths import css_name, lineage
-from webquery.locate.selector_writer.picked import selectors_for
+from webquery.locate.selector_writer.picked import of_its_type, selectors_for
 from webquery.locate.selector_writer.records import list_selector
 from webquery.selectors.selector import compile_selector
 from webquery.settings.fields import Settings
@@ -47,7 +47,7 @@ def _column_paths(elements: Sequence[Element], cell: Element) -> Iterator[str]:
     head = next((each for each in names if above[0].select(each) == above[-1:]), "table")
     chains = [lineage(each)[len(above) :] for each in elements]
     tags = [css_name(each.tag) for each in chains[0]]
-    from_end = f":nth-last-of-type({len(_of_its_tag(cell)) - _place(cell) + 1})"
+    from_end = f":nth-last-of-type({len(of_its_type(cell)) - _place(cell) + 1})"
     for place in (from_end, f":nth-of-type({_place(cell)}){from_end}"):
         yield " > ".join([head, *tags[:2], tags[2] + place, *tags[3:]])
     rows: dict[tuple[str, ...], list[str]] = {}
@@ -60,12 +60,8 @@ def _column_paths(elements: Sequence[Element], cell: Element) -> Iterator[str]:
     )
 
 
-def _of_its_tag(element: Element) -> list[Element]:
-    return [each for each in child_elements(lineage(element)[-2]) if each.tag == element.tag]
-
-
 def _place(element: Element) -> int:
-    return _of_its_tag(element).index(element) + 1
+    return of_its_type(element).index(element) + 1
 
 
 def _data_paths(elements: Sequence[Element]) -> Iterator[str]:

@@ -61,15 +61,15 @@ def _step_for(level: Sequence[Element], keyword: str, *, counting: bool) -> str:
     step = ".".join(map(css_name, [first.tag, *classes[:1]]))
     if not counting:
         return step
-    places = {_of_its_type(element).index(element) for element in level[:_EXAMPLES]}
+    places = {of_its_type(element).index(element) for element in level[:_EXAMPLES]}
     has_rivals = any(
         other != element and other.matches(step)
         for element in (level[0], level[-1])
-        for other in _of_its_type(element)
+        for other in of_its_type(element)
     )
     return f"{step}:nth-of-type({places.pop() + 1})" if has_rivals and len(places) == 1 else step
 
 
-def _of_its_type(element: Element) -> list[Element]:
+def of_its_type(element: Element) -> list[Element]:
     siblings = child_elements(element.parent) if element.parent is not None else [element]
     return [each for each in siblings if each.tag == element.tag]

@@ -17,11 +17,10 @@ from webquery.mashup.wacdl.description import Content, MashupTarget
 from webquery.navigation.pagination.listing import next_url
 from webquery.report.entries import Gap
 from webquery.report.ledger import Ledger
+from webquery.server.framing.resources import PICTURE_ATTRIBUTES
 from webquery.settings.fields import Settings
 
 _SCHEMES = ("http:", "https:", "file:", "mailto:", "tel:", "data:image/")
-# Pages that load pictures late keep a placeholder in `src`.
-_PICTURE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "src")
 
 
 def extract(
@@ -125,7 +124,7 @@ def _images(page: Page, element: Element) -> Iterator[Element]:
 
 def _picture_url(page: Page, image: Element) -> str | None:
     candidates = (image.attr("srcset") or image.attr("data-srcset") or "").split()
-    return _url_in(page, image, *_PICTURE_ATTRIBUTES) or _resolved(page, "".join(candidates[:1]))
+    return _url_in(page, image, *PICTURE_ATTRIBUTES) or _resolved(page, "".join(candidates[:1]))
 
 
 def _svg_data_url(svg: Element) -> str:

@@ -14,6 +14,9 @@ from webquery.report.ledger import Ledger
 from webquery.server.framing.locality import leads_inward
 from webquery.settings.fields import Settings
 
+# Pages that load pictures late keep a placeholder in `src`.
+PICTURE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "src")
+
 _MAX_BYTES = 2_000_000
 _TIMEOUT_SECONDS = 10.0
 

@@ -15,7 +15,12 @@ from webquery.documents.page import Page
 from webquery.documents.visible.deferred import reveal_deferred
 from webquery.report.ledger import Ledger
 from webquery.server.console.listing.first_page import FirstPage, numbered
-from webquery.server.framing.resources import fetch_resources, picture_as_url, resource_fetcher
+from webquery.server.framing.resources import (
+    PICTURE_ATTRIBUTES,
+    fetch_resources,
+    picture_as_url,
+    resource_fetcher,
+)
 from webquery.settings.fields import Settings
 
 _MOST_SHEETS = 30
@@ -26,7 +31,6 @@ _DEEPEST_IMPORT = 3
 _REMOVED = "script, noscript, base, meta, link, object, embed, frameset, source, track, template"
 # A `name` could stand in for a member of `document`, which the frame's own script uses.
 _ACTIVE = re.compile(r"on\w+|src\w*|poster|background|ping|\w*action|name|autofocus|xlink:href")
-_PICTURE_ATTRIBUTES = ("data-src", "data-lazy-src", "data-original", "src")
 _IMPORT = re.compile(
     r"""@import\s*+(?:url\(\s*+)?["']?([^"')\s]{1,2000}+)["']?\s*+\)?([^;{}]{0,200}+);?""", re.I
 )
@@ -122,7 +126,7 @@ def _without_loads(css: str) -> str:
 def _numbered_pictures(page: Page) -> list[str]:
     numbers: dict[str, int] = {}
     for image in page.tree.select("img"):
-        written = next(filter(None, map(image.attr, _PICTURE_ATTRIBUTES)), "")
+        written = next(filter(None, map(image.attr, PICTURE_ATTRIBUTES)), "")
         url = page.resolve(written) if written else None
         if url and url.startswith("data:"):
             image.attrs["src"] = url
