@@ -1,7 +1,7 @@
 """The fields of a list's records as a user picks them: by a click, or from all that there are."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice, takewhile
@@ -73,10 +73,7 @@ class ListFields:
         shown = [each for each in found if each.field.kind in ("text", "image")]
         links = [each for each in found if each.field.kind == "link"]
         # Of the texts round it, only the nearest is what the user sees there.
-        texts: list[Iterable[ColumnCandidate]] = [shown[:1], self._at_its_place(element, sample)]
-        if element.tag == "a" and shown and shown[0].values[0] != text:
-            texts.reverse()  # A link within a sentence is a value of its own.
-        for choices in (chain(*texts), links[:1]):
+        for choices in (chain(shown[:1], self._at_its_place(element, sample)), links[:1]):
             picked = (self._picked(each, record) for each in choices)
             yield from islice(filter(None, picked), 1)
 
