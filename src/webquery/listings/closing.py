@@ -43,7 +43,8 @@ class Closing:
                 is_explained = any(trail in explained for trail in verdict.reading.trails)
                 gaps = verdict.gaps(is_explained=is_explained)
                 walkers = {self._walked.get(trail) for trail in verdict.reading.trails} - {None}
-                self._enter([*gaps, *verdict.notes()], account.owner, *walkers)
+                notes = verdict.notes(drops_repeats=self._pages.ledger.drops_repeats)
+                self._enter([*gaps, *notes], account.owner, *walkers)
                 listing = verdict.listing(has_gap=is_explained or bool(gaps))
                 listings.append(listing)
                 account.listing_of |= {each.page.id: listing for each in verdict.reading.pages}

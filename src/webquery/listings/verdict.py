@@ -75,11 +75,11 @@ class Verdict:
             gaps += filter(None, [self._shortfall()])
         return gaps
 
-    def notes(self) -> Iterator[str]:
+    def notes(self, *, drops_repeats: bool) -> Iterator[str]:
         size, name = self.size, self._facts.name
         if self._is_limited:
             return
-        if again := size.count.rows - size.count.distinct:
+        if not drops_repeats and (again := size.count.rows - size.count.distinct):
             rows = "a row" if again == 1 else f"{again:,} rows"
             yield f"{self._start}: {name} has {rows} again on later pages; DISTINCT drops repeats"
         if self._is_asked and size.is_exceeded:

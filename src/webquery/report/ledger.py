@@ -48,6 +48,8 @@ class Ledger:
         """For each URL that answered with a redirect, its Location, resolved."""
         self.task: str | None = None
         """The key by which the cache recognises this crawl when it is run again, to resume it."""
+        self.drops_repeats = False
+        """Whether `get` has written DISTINCT into the query, so that no note need advise it."""
         self.finished = False
         """The run came to its own end: it was neither killed nor stopped."""
         self.cancelled = False

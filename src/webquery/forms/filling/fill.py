@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from turbohtml import Element
@@ -79,6 +80,10 @@ def _fill_best(
     # A page often repeats its search form, above and below the results.
     if len({_effect(filled, page) for filled in candidates}) > 1:
         offers = _describe_all(best, names=True)
+        are_words = criteria and all(each.caption is None for each in criteria)
+        if are_words and not any(map(why_no_search, candidates)):
+            note = f"the words went into the first of {len(best)} search forms: {offers}"
+            return replace(candidates[0], notes=(*candidates[0].notes, note))
         raise QueryError(
             f"{len(best)} forms of {page.url} fit this SUBMIT",
             remedy=f"name a condition or a control that only one has; {offers}",

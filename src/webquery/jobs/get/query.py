@@ -3,23 +3,27 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, islice, takewhile
 
 from webquery.browser.needs import needs_browser
 from webquery.documents.options import ReadOptions
 from webquery.documents.page import Page
 from webquery.errors import SourceError, UsageError
+from webquery.jobs.get.comparison import other_page, unsearched
 from webquery.jobs.get.late_fields import watch_for_fields
 from webquery.jobs.get.repeats import needs_distinct
 from webquery.jobs.get.survey import Survey, detail_pages, goes_on
 from webquery.navigation.pagination.next_data import may_have_more
 from webquery.pages.store import PageStore
 from webquery.records.auto.choice import EmptyListingError, ListChoice, choose
+from webquery.records.auto.coverage import loses_text
 from webquery.records.auto.details import DetailFields, detail_fields, listed_rows
 from webquery.records.auto.embedded import embedded_list
 from webquery.records.auto.examples import choose_like
 from webquery.records.auto.idle import idle_columns, left_out_note, without
 from webquery.records.auto.later_fields import LaterFields
+from webquery.records.auto.other_page import OtherPage
 from webquery.records.auto.query_text import as_query, name_text, range_text
 from webquery.records.auto.ranking import ChoiceDoubt
 from webquery.records.fields import Field
@@ -136,11 +140,13 @@ def _write(store: PageStore, wanted: Wanted, names_flags: bool) -> WrittenQuery:
     settings = store.settings
     seen = Survey(store, wanted.url, wanted.search, wanted.options, splits=wanted.all)
     try:
-        choice = _choose(seen.pages, wanted, settings, store.ledger)
+        choice = _choose(seen.pages, wanted, settings, store.ledger, partial(other_page, seen))
     except EmptyListingError:
         # There is nothing to write selectors from, and the query will say so in its own way.
         choice = ListChoice(RecordSpec(auto=True, options=seen.pages[0].options))
         wanted = replace(wanted, details=False)
+    if wanted.number is None and not wanted.like and not choice.flaw:
+        choice = replace(choice, flaw=unsearched(seen, choice) or _lost_text(choice, settings))
     # The query sends its searches anew, so those of a split would all be sent twice.
     is_surveyed = wanted.limit is None and not wanted.all
     later: Iterator[Page] = islice(seen.later_pages(), _MOST_SURVEYED if is_surveyed else 0)
@@ -163,6 +169,7 @@ def _write(store: PageStore, wanted: Wanted, names_flags: bool) -> WrittenQuery:
     spec, notes = _without_idle(choice, looked_at, settings, wanted.like)
     if is_distinct := needs_distinct(scanned, spec, settings):
         notes.append("the records that are on more than one page are given once")
+        store.ledger.drops_repeats = True
     if seen.neighbour:
         notes.append(f"its next page is another listing, and was not read: {seen.neighbour.url}")
     details = None
@@ -203,7 +210,18 @@ def _without_idle(
     return replace(spec, columns=without(spec.columns or (), idle)), [*notes, left_out_note(idle)]
 
 
-def _choose(pages: list[Page], wanted: Wanted, settings: Settings, ledger: Ledger) -> ListChoice:
+def _lost_text(choice: ListChoice, settings: Settings) -> str | None:
+    is_lost = choice.lists and loses_text(choice.lists[0], choice.spec, settings)
+    return "the columns lack most of what the records say" if is_lost else None
+
+
+def _choose(
+    pages: list[Page],
+    wanted: Wanted,
+    settings: Settings,
+    ledger: Ledger,
+    other: Callable[[], OtherPage | None] = lambda: None,
+) -> ListChoice:
     if not pages:
         gap = next(iter(ledger.report().gaps), None)
         raise SourceError(
@@ -214,7 +232,7 @@ def _choose(pages: list[Page], wanted: Wanted, settings: Settings, ledger: Ledge
     try:
         if wanted.like:
             return choose_like(pages, wanted.like, settings)
-        choice = choose(pages, settings, number=wanted.number)
+        choice = choose(pages, settings, number=wanted.number, other_page=other)
     except SourceError as error:
         is_answered = isinstance(error, EmptyListingError) and not may_fill_later(pages[0])
         if error.code == "no-records" and not is_answered:

@@ -48,7 +48,9 @@ class Survey:
             RecordSpec(options=with_limits(options, store.settings)), store.settings
         )
         self._reached = filter(None, walk.run([start]))
+        self.search = search
         self.session = 0
+        self._was_posted = False
         self.ids: set[int] = set()
         """Those of the stored pages that it has given."""
         self.pages: list[Page] = []
@@ -66,8 +68,14 @@ class Survey:
     def later_pages(self) -> Iterator[Page]:
         for reached in () if self.neighbour else self._reached:
             self.session = reached.document.session
+            self._was_posted |= reached.document.request.body is not None
             self.ids.add(reached.document.id)
             yield self._reader.opened(self._store.page(reached.document))
+
+    def page_beside(self, url: str) -> Page | None:
+        """Fetch a page to compare the listing with, unless that answered a POST."""
+        pages = [] if self._was_posted else detail_pages(self._store, [url], self.session)
+        return next((p for p in pages if p.model == "html" and p.url != self.pages[0].url), None)
 
 
 def goes_on(page: Page) -> bool:
@@ -81,5 +89,5 @@ def detail_pages(store: PageStore, links: Sequence[str], session: int) -> list[P
         store.want(linked_view(Request(link, session=session, whole=True), link, store.settings))
         for link in known[:: -(-len(known) // _DETAILS_SEEN) or 1]
     ]
-    loaded = dict.fromkeys(map(store.wait, wanted))
-    return [store.page(each) for each in loaded if isinstance(each, StoredPage)]
+    loaded = (each for each in map(store.wait, wanted) if isinstance(each, StoredPage))
+    return [store.page(each) for each in dict.fromkeys(loaded)]

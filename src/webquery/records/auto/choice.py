@@ -1,6 +1,6 @@
 """Chooses the list that a listing is about, and gives the range that reads it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from turbohtml import Element
@@ -15,6 +15,7 @@ from webquery.locate.lists.scoring import Evidence
 from webquery.locate.selector_writer.records import list_selector
 from webquery.records.auto.columns import PageList, propose_columns
 from webquery.records.auto.embedded import embedded_list
+from webquery.records.auto.other_page import OtherPage
 from webquery.records.auto.ranking import (
     ChoiceDoubt,
     described,
@@ -25,7 +26,7 @@ from webquery.records.auto.ranking import (
 )
 from webquery.records.auto.tables import as_table, table_spec
 from webquery.records.finding import matched_rows, natural_rows
-from webquery.records.page_records import answers_search
+from webquery.records.page_records import answers_search, find_rows
 from webquery.records.signs.empty import says_empty
 from webquery.records.signs.totals import stated_total
 from webquery.records.signs.walls import wall
@@ -39,6 +40,7 @@ from webquery.settings.fields import Settings
 
 _SAME_TEMPLATE = 0.55
 _MOST_TIPS = 6
+_PLAINLY_A_LIST = 8
 
 
 class EmptyListingError(SourceError):
@@ -72,19 +74,31 @@ class ListChoice:
         return Gap("no-records", url, str(ChoiceDoubt(self.flaw, remedy)), code="doubtful-list")
 
 
-def choose(pages: Sequence[Page], settings: Settings, *, number: int | None = None) -> ListChoice:
+def choose(
+    pages: Sequence[Page],
+    settings: Settings,
+    *,
+    number: int | None = None,
+    other_page: Callable[[], OtherPage | None] = lambda: None,
+) -> ListChoice:
     """Choose from a listing's first pages.
 
     `number` asks for another list than the likeliest, which is 1. With no list, raise SourceError.
+    `other_page` fetches a page to compare with, and is called only where the choice is weak.
     """
     with memory_limit(settings):
-        choice = _choose(pages, settings, number)
+        choice = _choose(pages, settings, number, other_page)
     if choice.spec.options != ReadOptions():
         return choice
     return replace(choice, spec=replace(choice.spec, options=pages[0].options))
 
 
-def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> ListChoice:
+def _choose(
+    pages: Sequence[Page],
+    settings: Settings,
+    number: int | None,
+    other_page: Callable[[], OtherPage | None],
+) -> ListChoice:
     if pages[0].model != "html" or pages[0].handler.on_demand or pages[0].options.table:
         return _in_data(pages[0], settings, number)
     lists = ranked_lists(pages)
@@ -97,9 +111,20 @@ def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> Li
         raise EmptyListingError(f"{pages[0].url} says that it has no results", code="no-records")
     if len(pages) == 1 and (embedded := _embedded(pages[0], lists)):
         return embedded
+    other = other_page() if len(pages) == 1 and _needs_comparing(lists) else None
+    is_furniture = bool(other and lists and other.has_as_furniture(lists[0]))
+    if other and (is_furniture or not lists or not lists[0].is_content or flaw_of(lists)):
+        own = [each for each in lists if each.is_content and not other.has_as_furniture(each)]
+        is_empty = is_denied and not _may_be_results(own)
+        if borrowed := _as_on(other, pages[0], settings, is_empty=is_empty):
+            return borrowed
+        if own and is_furniture:
+            lists, is_furniture = own, False
     if not lists or not lists[0].is_content:
         return _only_table(pages[0], lists, settings)
     flaw = flaw_of(lists)
+    if other and is_furniture:
+        flaw = f"its likeliest list, {described(lists[0])}, also stands on {other.page.url}"
     if flaw and (table := _empty_table(pages[0])):
         return ListChoice(RecordSpec(matches=list_selector([table])))
     if is_denied and len(lists[0].records) == 1 and not answers_search(pages[0]):
@@ -109,6 +134,33 @@ def _choose(pages: Sequence[Page], settings: Settings, number: int | None) -> Li
         flaw = f"the page says that it has no results, yet shows {described(lists[0])}"
     choice = list_choice(lists[0], pages, settings)
     return replace(choice, doubt=doubt_of(lists), flaw=flaw or choice.flaw)
+
+
+def _needs_comparing(lists: Sequence[FoundList]) -> bool:
+    """Tell whether nothing in the page itself shows that its first list is no furniture."""
+    if not lists or not lists[0].is_content or flaw_of(lists):
+        return True
+    first = lists[0]
+    return not first.is_paged and (len(first.records) < _PLAINLY_A_LIST or first.is_slight)
+
+
+def _as_on(
+    other: OtherPage, page: Page, settings: Settings, *, is_empty: bool
+) -> ListChoice | None:
+    """Read a page's few records as those of a fuller page, which has its own in the same place."""
+    elements = other.in_place_of_main(page)
+    are_linked = all(each.select_one("a[href]") for each in elements)
+    if other.main is None or is_empty == bool(elements) or not are_linked:
+        return None
+    choice = list_choice(other.main, [other.page], settings)
+    if choice.flaw or find_rows(page, choice.spec, settings).elements != elements:
+        return None
+    if is_empty:
+        return ListChoice(choice.spec)
+    doubt = f"the page has too few records to tell its list, so it is read as {other.page.url} is"
+    return ListChoice(
+        choice.spec, ChoiceDoubt(doubt), [PageList(page, [[each] for each in elements])]
+    )
 
 
 def _counts_none(page: Page, lists: Sequence[FoundList]) -> bool:

@@ -30,6 +30,7 @@ _JSON_LD = 'script[type="application/ld+json"]'
 _OF_THE_SITE = re.compile(r"BreadcrumbList|WebSite|WebPage|ImageObject|SiteNavigationElement")
 _PLAIN_KEY = re.compile(r"[A-Za-z]\w*", re.ASCII)
 _MOST_FIELDS = 40
+_MOST_UNNAMED = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,11 +118,40 @@ def _shown(pages: Sequence[Page], settings: Settings) -> Iterator[tuple[ColumnSp
     assign_roles([each for each in candidates if not _is_labelled(each)])
     if body := _body(found, candidates):
         candidates.append(body)
+    given: list[ColumnCandidate] = []
     for each in without_doubles(candidates)[:_MOST_FIELDS]:
         if (each.role or each.field.kind == "text") and (
             column := column_of(each, lists, settings)
         ):
+            given.append(each)
             yield column, each.texts
+    # Whatever its markup, a text that is each page's own is what the user came for.
+    most = len(given) + _MOST_UNNAMED
+    for each in sorted(filter(_is_own_text, found), key=lambda e: -e.length)[:_MOST_FIELDS]:
+        is_wanted = len(given) < most and not _is_given(each, given)
+        if is_wanted and (column := column_of(each, lists, settings)):
+            given.append(each)
+            yield column, each.texts
+
+
+def _is_own_text(candidate: ColumnCandidate) -> bool:
+    if candidate.field.kind != "text" or candidate.count < 2 or candidate.share < 0.8:
+        return False
+    # Links and items are about other pages, such as the next one.
+    if candidate.field.first.closest("a, li") or candidate.length < 4:
+        return False
+    is_aside = any(region_of(each) in ("aside", "widget") for each in candidate.around[:6])
+    return candidate.variety > 0.8 and not is_aside
+
+
+def _is_given(candidate: ColumnCandidate, given: list[ColumnCandidate]) -> bool:
+    """Tell whether other fields have most of its words, on most pages."""
+    held = 0
+    for at, text in enumerate(candidate.values):
+        words = (text or "").split()
+        others = " ".join(each.values[at] or "" for each in given)
+        held += sum(word in others for word in words[:200]) >= 0.7 * len(words[:200])
+    return held > candidate.count / 2
 
 
 def _body(found: list[ColumnCandidate], named: list[ColumnCandidate]) -> ColumnCandidate | None:
