@@ -1,7 +1,15 @@
 """`get` tests a weak choice of list against another page, and its columns against the records."""
 
+from dataclasses import replace
+
 import pytest
 from support.layouts import blurb, card, each, link, title
+
+from webquery.documents.page import Page
+from webquery.records.auto.choice import choose
+from webquery.records.auto.coverage import loses_text
+from webquery.records.spec import ColumnSpec
+from webquery.settings.fields import Settings
 
 pytestmark = pytest.mark.filterwarnings("ignore::webquery.IncompleteWarning")
 
@@ -38,6 +46,19 @@ def test_one_record_is_read_as_those_of_a_fuller_page(site, web):
     assert got(web, site.url("/tag/one")) == ([title(7)], [])
 
 
+def test_a_denial_that_a_full_page_has_too_is_not_about_the_list(site, web):
+    for path, numbers in (("/", range(30)), ("/tag/few", range(40, 44))):
+        listed = f"<a href=/>Town</a><div>{each(card, numbers)}</div>"
+        site.serve(path, html=f"{listed}<div>No categories yet</div>")
+    assert got(web, site.url("/tag/few")) == (list(map(title, range(40, 44))), [])
+
+
+def test_later_pages_are_asked_for_as_html_too(site, web):
+    site.serve("/items?f=html", html=each(card, range(5)) + "<a rel=next href=?offset=5>Next</a>")
+    site.serve("/items?offset=5&f=html", html=each(card, range(5, 9)))
+    assert got(web, site.url("/items?f=html")) == (list(map(title, range(9))), [])
+
+
 def test_the_main_list_of_the_page_above_is_no_furniture(site, web):
     for path in ("/", "/tag/all"):
         site.serve(path, html=f"<a href=/>Town</a><div>{each(card, range(4))}</div>")
@@ -68,6 +89,15 @@ def test_of_two_search_forms_the_first_is_used_with_a_note(site, web):
     result = web.get(site.url("/"), search="report")
     assert len(list(result)) == 9
     assert any("first of 2 search forms" in note for note in result.report.notes)
+
+
+def test_columns_that_lose_what_the_records_say_are_told():
+    html = each(card, range(11))
+    listed = Page("http://town.example/", html.encode(), {"content-type": "text/html"})
+    choice = choose([listed], Settings())
+    prices = replace(choice.spec, columns=(ColumnSpec(name="cost", selector=".cost"),))
+    assert loses_text(choice.lists[0], prices, Settings())
+    assert not loses_text(choice.lists[0], choice.spec, Settings())
 
 
 def test_details_have_a_text_that_no_markup_names(site, web):

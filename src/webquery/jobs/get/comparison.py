@@ -10,7 +10,7 @@ from webquery.documents.text import visible_text
 from webquery.jobs.get.survey import Survey
 from webquery.records.auto.choice import ListChoice
 from webquery.records.auto.other_page import OtherPage, has_the_same
-from webquery.records.signs.walls import wall
+from webquery.records.signs.walls import layout_marks, wall
 
 _BOXES = "input[value]:is(:not([type]), [type=text i], [type=search i])"
 _NO_WORD = "zqxjvkwq"
@@ -18,13 +18,13 @@ _STEM = 4
 
 
 def other_page(seen: Survey) -> OtherPage | None:
-    """Fetch the search with no words or the page above and, if that lists nothing, the top one."""
+    """Fetch the search with no words or the page above; if that lists nothing, one more."""
     page, words = seen.pages[0], _words_sought(seen)
     above = sorted(set(_links_upward(page)), key=lambda url: (len(url), url))
     nearest = [_searched_for(page, words, "")] if words else above[-1:]
     other = None
-    for url in dict.fromkeys([*nearest, *above[:1]]):
-        if (beside := seen.page_beside(url)) and not wall(beside):
+    for url in dict.fromkeys([*nearest, *above[-2:-1]]):
+        if (beside := seen.page_beside(url)) and _looks_alike(page, beside) and not wall(beside):
             other = OtherPage(beside)
             if other.is_listing:
                 break
@@ -48,6 +48,12 @@ def unsearched(seen: Survey, choice: ListChoice) -> str | None:
         f"these rows may be no results for {words!r}: the site shows them for any word, "
         "as it would if scripts did the search"
     )
+
+
+def _looks_alike(page: Page, other: Page) -> bool:
+    """Tell the site's own pages from those of its server, such as the index of a folder."""
+    own, others = layout_marks(page) or frozenset(), layout_marks(other) or frozenset()
+    return len(own & others) >= len(own) / 4
 
 
 def _words_sought(seen: Survey) -> str | None:

@@ -13,7 +13,7 @@ from webquery.navigation.pagination.next_links import NextPage, next_in_html
 from webquery.navigation.pagination.numbered_pagers import numbered_pager
 from webquery.navigation.pagination.page_numbers import leads_back, position_of
 from webquery.navigation.pagination.pager_markup import followable
-from webquery.navigation.pagination.url_formats import in_format_of
+from webquery.navigation.pagination.url_formats import in_format_of, still_as_html
 from webquery.report.entries import Gap
 
 # RFC 8288, section 3.
@@ -60,9 +60,10 @@ def scripted_next(page: Page) -> Element | None:
 
 def _next_page(page: Page) -> NextPage:
     found = page.once(_shown_next)
-    if found.url is None or page.model == "html":
+    if found.url is None:
         return found
-    return found._replace(url=in_format_of(page.url, found.url))
+    in_same_format = still_as_html if page.model == "html" else in_format_of
+    return found._replace(url=in_same_format(page.url, found.url))
 
 
 def _shown_next(page: Page) -> NextPage:

@@ -4,9 +4,9 @@ import re
 from urllib.parse import urlsplit
 
 _FORMATS = "json|jsonl|ndjson|geojson|xml|rss2?|atom|csv|tsv|tab|xlsx?|pdf|ics|txt|print"
-_PARAMETER = re.compile(
-    rf"(?:^|&)(_?(?:format|fmt|output|alt|feed|export|f|wt)=({_FORMATS}))(?:&|$)", re.IGNORECASE
-)
+_NAMES = "_?(?:format|fmt|output|alt|feed|export|f|wt)"
+_PARAMETER = re.compile(rf"(?:^|&)({_NAMES}=({_FORMATS}))(?:&|$)", re.IGNORECASE)
+_AS_HTML = re.compile(rf"(?:^|&)({_NAMES}=)html(?:&|$)", re.IGNORECASE)
 _EXTENSION = re.compile(rf"\.({_FORMATS})$", re.IGNORECASE)
 
 
@@ -25,6 +25,15 @@ def in_format_of(url: str, target: str) -> str:
     if _EXTENSION.sub("", here.path) == there.path:
         return there._replace(path=here.path).geturl()
     return target
+
+
+def still_as_html(url: str, target: str) -> str:
+    """Give `target` with the `f=html` of `url`, without which an API may answer in JSON."""
+    here, there = urlsplit(url), urlsplit(target)
+    asked = _AS_HTML.search(here.query)
+    if not asked or here[:3] != there[:3] or f"&{asked[1]}" in f"&{there.query}":
+        return target
+    return there._replace(query=f"{there.query}&{asked[1]}html".lstrip("&")).geturl()
 
 
 def _format(url: str) -> str | None:

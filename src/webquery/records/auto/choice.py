@@ -113,6 +113,8 @@ def _choose(
         return embedded
     other = other_page() if len(pages) == 1 and _needs_comparing(lists) else None
     is_furniture = bool(other and lists and other.has_as_furniture(lists[0]))
+    if other and is_denied and not answers_search(pages[0]):
+        is_denied = not other.denies_alike(pages[0])
     if other and (is_furniture or not lists or not lists[0].is_content or flaw_of(lists)):
         own = [each for each in lists if each.is_content and not other.has_as_furniture(each)]
         is_empty = is_denied and not _may_be_results(own)

@@ -10,6 +10,7 @@ from webquery.locate.class_names import lasting_classes
 from webquery.locate.lists.main import FoundList
 from webquery.locate.paths import lineage
 from webquery.records.auto.ranking import doubt_of, is_weak, ranked_lists
+from webquery.records.signs.empty import denials
 
 _SAMPLED = 50
 
@@ -32,6 +33,10 @@ class OtherPage:
         if any(_place(each) == _place(own[0]) for each in self._lists[0].elements[:2]):
             return False
         return has_the_same(self.page, own)
+
+    def denies_alike(self, page: Page) -> bool:
+        """Tell whether a page's "No ..." stands here too, beside a full list of records."""
+        return self.main is not None and bool(own := denials(page)) and own <= denials(self.page)
 
     def in_place_of_main(self, page: Page) -> list[Element]:
         """Give the elements that stand in a page where this one has its records."""

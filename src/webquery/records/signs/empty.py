@@ -82,6 +82,11 @@ def says_empty(page: Page) -> bool:
     return bool(lists) and not any(length for _, length in lists)
 
 
+def denials(page: Page) -> set[str]:
+    """Give the lines in which an HTML page says that it has none of something."""
+    return set(filter(says_no_results, _notices(page)))
+
+
 def says_no_results(text: str) -> bool:
     """Tell whether text says that a search or list has nothing, in any language that we know."""
     return any(map(_denies, _SENTENCE_END.split(text[:_MOST_TEXT])))
