@@ -109,7 +109,7 @@ def test_graphql_posts_its_query_and_variables(site, web):
         ("graphql($url)", "graphql($url)"),
         ("graphql($url, 'query A { a } mutation B { b }')", "'query A"),
         ("$url NEXT(page += 0)", "0"),
-        ("$url NEXT(a = '[[')", "'[['"),
+        ("$url NEXT(a = '[[')", "[')"),
         ("$url NEXT()", ")"),
     ],
 )
