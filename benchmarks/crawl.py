@@ -76,9 +76,17 @@ def spiders_titles(output):
     return {(path, " ".join(html.unescape(title).split())) for path, title in titles(output)}
 
 
+def spider(start, pages):
+    """Now and then it ends with pages missing. Such a run is repeated, and does not count."""
+    for _ in range(5):
+        done = peer("node", ROOT / "benchmarks" / "peers" / "spider_titles.cjs", start)
+        if len(paths(done.output)) >= pages:
+            break
+    return done
+
+
 def against_spider():
     """It finds no link in a page that begins with `<?xml`, so both sides get copies without."""
-    script = ROOT / "benchmarks" / "peers" / "spider_titles.cjs"
     for site, manual in MANUALS.items():
         with tempfile.TemporaryDirectory() as folder:
             Path(folder).chmod(0o755)
@@ -88,7 +96,8 @@ def against_spider():
                 copy.write_bytes(re.sub(rb"\A<\?xml.*\n", b"", page.read_bytes()))
             with serving(folder) as origin:
                 start = f"{origin}/index.html"
-                sides = partial(sql, TITLES, site=start), partial(peer, "node", script, start)
+                ours = partial(sql, TITLES, site=start)
+                sides = ours, partial(spider, start, len(paths(ours().output)))
                 label = f"{manual}: webquery and spider-rs"
                 paired(label, *sides, titles, spiders_titles, pairs=min(PAIRS, 3))
 

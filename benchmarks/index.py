@@ -18,7 +18,7 @@ SEARCHES = ["routine vacuuming", '"write-ahead log"', "table", "the", '"of the"'
 
 def search_milliseconds(words: str, settings: Settings) -> float:
     started = time.perf_counter()
-    mentions(words, settings, Ledger())
+    list(mentions(words, settings, Ledger()))
     return (time.perf_counter() - started) * 1000
 
 
@@ -36,7 +36,7 @@ def main() -> None:
         settings, times = Settings(index=str(index)), []
         for words in SEARCHES:
             times.append(statistics.median(search_milliseconds(words, settings) for _ in range(21)))
-            hits = len(mentions(words, settings, Ledger()))
+            hits = len(list(mentions(words, settings, Ledger())))
             print(f"search {words}: {times[-1]:.1f} ms, {hits:,} hits")
     judge("The slowest of five searches in that index", max(times), "ms", at_most=20)
 
