@@ -26,10 +26,11 @@ from webquery.settings.fields import Settings
 SIZE = 50_000_000
 SELECTORS = {"isbn": "::attr(data-isbn)", "title": "h2 a", "author": ".author", "price": ".price"}
 PEAK_MEMORY = """
-import resource, sys, webquery
+import sys, webquery
 query = "SELECT count(*), max(COLUMNS(*)) FROM Record r SUCH THAT base = $file"
 [row] = webquery.connect().sql(query, {"file": sys.argv[1]})
-print(row[0], resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+# ru_maxrss would include the peak of the process that started this one.
+print(row[0], int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024)
 """
 
 

@@ -12,6 +12,7 @@ from webquery.records.declared import declared_field
 from webquery.records.fields import Field, Rows
 from webquery.records.finding import matched_rows, natural_rows
 from webquery.records.signs.empty import says_empty
+from webquery.records.signs.envelope import envelope_of
 from webquery.records.sources.files import parts_of
 from webquery.records.sources.json_wrappers import shown_fields
 from webquery.records.spec import RecordSpec
@@ -82,6 +83,8 @@ def read_records(page: Page, spec: RecordSpec, settings: Settings) -> PageRecord
     if not page.content or page.content.isspace():
         return PageRecords(page.url, 0, [], PageTally(), sample=SamplePage.of(page, settings))
     with memory_limit(settings):
+        if page.model == "json":
+            envelope_of(page)  # It parses a large document again, so not beside the rows.
         rows = find_rows(page, spec, settings)
         fields = _fields(page, rows, spec, settings)
         tally = tally_of(page, rows, spec, settings)
