@@ -44,15 +44,16 @@ def test_a_row_in_which_pages_overlap_is_given_once(site, web, second):
 
 
 @pytest.mark.parametrize("has_changed", [False, True])
-def test_pages_that_overlap_are_a_gap_only_if_the_first_has_changed(site, web, has_changed):
-    def first(start):
-        return framed(f"{each(card, range(start, start + 9))}<a href=?page=2>Next</a>")
+def test_pages_that_all_overlap_are_a_gap_only_if_the_list_has_changed(site, web, has_changed):
+    def page(start, onward):
+        return framed(f"{each(card, range(start, start + 9))}<a href=?page={onward}>Next</a>")
 
-    site.serve("/log", html=first(1))
-    site.serve("/log?page=2", html=framed(each(card, range(7, 13))))
+    site.serve("/log", html=page(1, 2))
+    site.serve("/log?page=2", html=page(7, 3))
+    site.serve("/log?page=3", html=framed(each(card, range(13, 19))))
     result = web.get(site.url("/log"))
-    site.serve("/log", html=first(0 if has_changed else 1))
-    assert [row.title for row in result] == list(map(title, range(1, 13)))
+    site.serve("/log?page=2", html=page(6 if has_changed else 7, 3))
+    assert [row.title for row in result] == list(map(title, range(1, 19)))
     assert [gap.code for gap in result.report.gaps] == ["shifted"] * has_changed
 
 

@@ -27,7 +27,7 @@ class RowCount(NamedTuple):
     moved_on: str | None
     """The first page where one did."""
     overlapped: ReadPage | None = None
-    """Where all such rows end one page and begin the next: the last page whose end came again."""
+    """Where each page begins with the end of the one before: the last whose end came again."""
 
 
 def count_rows(pages: Sequence[ReadPage]) -> RowCount:
@@ -62,7 +62,9 @@ def count_rows(pages: Sequence[ReadPage]) -> RowCount:
         moved = []  # These are no slices of one list, but such as the tags of a run of articles.
     first = keyed[min(moved)].page.url if moved else None
     overlaps = [(a, n) for a, b in pairwise(keyed if moved else ()) if (n := _overlap(a, b))]
-    overlapped = overlaps[-1][0] if 0 < len(moved) <= sum(n for _, n in overlaps) else None
+    # One overlap alone may come from an unstable order, which loses a row for each that it doubles.
+    is_steady = len(overlaps) == len(keyed) - 1 > 1 and len(moved) <= sum(n for _, n in overlaps)
+    overlapped = overlaps[-1][0] if is_steady else None
     return RowCount(rows, rows - again, len(pinned), len(moved), first, overlapped)
 
 
