@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-# Not the release's version: the header is part of every cache key, so a change empties all caches.
-USER_AGENT = "webquery/0.1"
+USER_AGENT = "webquery/0.2"
 _MAX_PARSED = 1_000_000  # Section 2.5 asks for at least 500 KiB.
 
 # Owners misspell the names and leave out the colon, and still mean what they wrote.

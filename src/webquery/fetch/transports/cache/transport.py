@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from webquery.fetch.exchange import Exchange, HttpRequest, HttpResponse, TransportError
 from webquery.fetch.http.content_coding import decode
+from webquery.fetch.policy.robots_rules import USER_AGENT
 from webquery.fetch.transports.base import Transport
 from webquery.fetch.transports.cache import resuming
 from webquery.fetch.transports.cache.freshness import (
@@ -24,6 +25,8 @@ from webquery.urls import host_and_port, resolve, without_fragment
 
 # A request with one of these headers has its own copy or its own caching rule.
 _BYPASSING = ("if-", "range", "cache-control", "pragma")
+_IN_KEY = {("User-Agent", USER_AGENT): ("User-Agent", "webquery/0.1")}
+"""Our own name stands in a key as it first did, so that a new version finds the pages again."""
 
 
 class _Miss(NamedTuple):
@@ -107,7 +110,8 @@ class Cache:
             guard = (confinement.allow_all_private, sorted(confinement.private_hosts))
         # Sessions that branched off with one cookie differ in what the server keeps under it.
         history = [step[:3] for step in request.history] if cookies else []
-        variant = ascii((sorted(headers), cookies, history, guard)) + posted(request)
+        named = sorted(_IN_KEY.get(header, header) for header in headers)
+        variant = ascii((named, cookies, history, guard)) + posted(request)
         return CacheKey(_url_digest(request.url), sha256(variant.encode()).digest())
 
     def _is_usable(self, entry: CacheEntry) -> bool:
