@@ -45,7 +45,7 @@ def test_cards_beside_a_longer_menu(site, suggested):
         "author": "Author 2",
         "price": Decimal("1202.50"),
         "order": "No. 2",
-        "tag": ["new", "new"],
+        "tags": ["new", "new"],
     }
 
 
