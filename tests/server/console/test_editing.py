@@ -18,7 +18,8 @@ def test_a_fault_is_marked_after_characters_of_two_units(console, library):
 
 
 def test_a_result_outlasts_a_typo_but_not_as_the_new_query_s(console):
-    page, note = console.page, console.page.locator("#sql").get_by_text("Result of an earlier query")
+    page = console.page
+    note = page.locator("#sql").get_by_text("Result of an earlier query")
     console.run("SELECT $n AS n", n="1")
     page.fill('[name="$n"]', "2")
     expect(note).to_be_visible()

@@ -91,9 +91,11 @@ def _merge_fields(name: str, parts: list[tuple[int, Field]]) -> tuple[InferredCo
         else text_array(field.values)
         for field in fields
     ]
-    values = ChunkedArray(
-        [chunk for array in arrays for chunk in array.chunks] or text_array([]).chunks
-    )
+    if len(arrays) == 1:
+        values = arrays[0]
+    else:
+        chunks = [chunk for array in arrays for chunk in array.chunks]
+        values = ChunkedArray(chunks or text_array([]).chunks)
     if not isinstance(shape, str):
         sql = f"SELECT {from_json('v', type_of(shape))} FROM t"
         values = query(sql, t=table_of({"v": values})).column(0)

@@ -97,9 +97,14 @@ class RangeTable:
             **{f"p{n}": pick.sql_type for n, pick in enumerate(self.picks)},
         }
         kind = "VIEW" if self.range.has_own_columns and not self.is_result else "TABLE"
-        names = ", ".join(f"__wq_{name}" for name in stored)
-        rows = rows or f"SELECT {', '.join(f'NULL::{t}' for t in stored.values())} WHERE false"
-        database.execute(f"CREATE OR REPLACE {kind} {self.name} ({names}) AS {rows}")
+        if self.is_result and rows:
+            declared = ", ".join(f"__wq_{name} {type_}" for name, type_ in stored.items())
+            database.execute(f"CREATE OR REPLACE TABLE {self.name} ({declared})")
+            database.execute(f"INSERT INTO {self.name} {rows}")
+        else:
+            names = ", ".join(f"__wq_{name}" for name in stored)
+            rows = rows or f"SELECT {', '.join(f'NULL::{t}' for t in stored.values())} WHERE false"
+            database.execute(f"CREATE OR REPLACE {kind} {self.name} ({names}) AS {rows}")
         if self.role == "range":
             self._install_subquery(database)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from arro3.core import ChunkedArray, Table
+from arro3.core import ChunkedArray
 
 from webquery.extractors.records import RecordsOf
 from webquery.extractors.rows import TEXT, TEXTS
@@ -15,6 +15,7 @@ from webquery.navigation.trail import Trail
 from webquery.pages.store import PageStore, StoredPage
 from webquery.records.page_records import PageRecords, check
 from webquery.records.table import RecordTable
+from webquery.records.types.engine import table_of
 from webquery.report.listings import Listing
 from webquery.sources import load
 from webquery.sql.bind.record_columns import table_columns
@@ -72,11 +73,14 @@ class RecordLoader(Loader):
         # Arrow finds a column by a search through the names, which a wide table cannot afford.
         by_name = dict(zip(rows.table.column_names, rows.table.columns, strict=True))
         self.incomplete_columns |= {n for n in numbers if by_name[f"c{n}"].null_count}
-        casts = "".join(f", c{n}::{rows.columns[n].type}" for n in numbers)
-        table, batch = self._table, self._with_origins(rows.table, first)
+        table, batch = self._table, table_of(self._origins(by_name["source"], first) | by_name)
+        if table.is_result:  # Its table casts the values as they come in.
+            values = ", * EXCLUDE (key, source, position, session, base, dropped, absent, part)"
+        else:
+            values = "".join(f", c{n}::{rows.columns[n].type}" for n in numbers)
         select = (
             f"SELECT key::{table.key_type}, source, position, NULL::BIGINT, session, base, "
-            f"dropped, absent, part{casts}"
+            f"dropped, absent, part{values}"
         )
         if has_own_columns:
             self._database.add_table(f"{table.name}_rows", batch)
@@ -90,8 +94,8 @@ class RecordLoader(Loader):
         self._records.finish(exhausted)
         self._account.exhausted = exhausted
 
-    def _with_origins(self, rows: Table, first: int) -> Table:
-        """Add to each row the input key, the session and the URL of its page."""
+    def _origins(self, sources: ChunkedArray, first: int) -> dict[str, ChunkedArray]:
+        """Give for each row the input key, the session and the URL of its page."""
         keys, sessions = zip(*self._keys[first:], strict=True)
         padding = [None] * first
         bases = self._bases[first:] if "base" in self._table.named else [None] * len(keys)
@@ -99,10 +103,11 @@ class RecordLoader(Loader):
             [[*padding, *column] for column in (keys, sessions, bases)],
             [self._table.key_type, "BIGINT", TEXT],
         )
-        sources = rows.column("source").combine_chunks()
-        for name, column in zip(("key", "session", "base"), origins.columns, strict=True):
-            rows = rows.append_column(name, ChunkedArray([column.combine_chunks().take(sources)]))
-        return rows
+        places = sources.combine_chunks()
+        return {
+            name: ChunkedArray([column.combine_chunks().take(places)])
+            for name, column in zip(("key", "session", "base"), origins.columns, strict=True)
+        }
 
     def page_of(self, source: int) -> str:
         return self._bases[source]
